@@ -1,0 +1,67 @@
+package pin
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"saltgate/internal/store"
+)
+
+const endpoint = "ssh [2001:db8::1]:22"
+
+func check(t *testing.T, s Set, fingerprint string, wantChanged bool) {
+	t.Helper()
+	err := s.Check(endpoint, fingerprint)
+	if _, changed := errors.AsType[*ChangedError](err); changed != wantChanged || (!changed && err != nil) {
+		t.Fatalf("Check(%s) = %v, want changed = %v", fingerprint, err, wantChanged)
+	}
+}
+
+func TestAChangedKeyIsRefusedUntilAccepted(t *testing.T) {
+	gateway := Set{"sw1", t.TempDir()}
+	check(t, gateway, "A", false)
+	check(t, gateway, "A", false)
+	if err := gateway.Check(endpoint, "B"); err == nil || !strings.HasSuffix(err.Error(), "saltgate hostkey accept sw1") {
+		t.Fatalf("got %v", err)
+	}
+	check(t, gateway, "B", true)
+
+	accepted, err := Set{"sw1", gateway.Dir}.Accept()
+	if err != nil || !slices.Equal(accepted, []Change{{endpoint, "A", "B"}}) {
+		t.Fatalf("Accept = %v, %v", accepted, err)
+	}
+	check(t, gateway, "B", false)
+	check(t, gateway, "A", true)
+}
+
+func TestAKeyThatWentAwayIsNotAccepted(t *testing.T) {
+	s := Set{"sw1", t.TempDir()}
+	check(t, s, "A", false)
+	check(t, s, "B", true)
+	check(t, s, "A", false)
+	if accepted, err := s.Accept(); err != nil || len(accepted) != 0 {
+		t.Fatalf("Accept = %v, %v", accepted, err)
+	}
+	check(t, s, "B", true)
+}
+
+func TestStoredPins(t *testing.T) {
+	for text, want := range map[string]string{
+		"saltgate pin 1\ncertificate SHA256:ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0\n": "",
+		"saltgate pin 1\ncertificate SHA256:other\n":                                       "has changed",
+		"saltgate pin 1\n": "holds no fingerprint",
+		"garbage":          "not a saltgate pin file",
+	} {
+		s := Set{"sw1", t.TempDir()}
+		if err := store.WriteFile(filepath.Join(s.Dir, "pins", "tls+sw1%3A443"), []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+		err := s.CheckCertificate("sw1:443", []byte("abc"))
+		if (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
