@@ -17,10 +17,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"saltgate/drivers"
 	"saltgate/internal/store"
 )
 
-// The folders, under a minion's own, that hold a file per endpoint.
+// The folders, under a minion's own, that hold a file per address.
 const (
 	pinnedDir  = "pins"
 	offeredDir = "pins-offered"
@@ -28,7 +29,7 @@ const (
 
 var format = store.Format{Name: "pin", Version: 1}
 
-// Set is one minion's pins.
+// Set is one minion's pins. It is a drivers.Pins.
 type Set struct {
 	// Minion is the id that messages name.
 	Minion string
@@ -36,63 +37,49 @@ type Set struct {
 	Dir string
 }
 
-// Change is a key that differs from the pinned one.
+// Change is an accepted key, by its fingerprint and that of the key it replaced.
 type Change struct {
-	// Endpoint is the protocol and address, such as "ssh 192.0.2.1:22".
-	Endpoint        string
-	Pinned, Offered string
+	// Address is host:port.
+	Address  string
+	Old, New string
 }
 
-// ChangedError refuses a connection whose key is not the pinned one.
-type ChangedError struct {
-	Minion string
-	Change
-}
-
-func (e *ChangedError) Error() string {
-	return fmt.Sprintf("the key of %s has changed from %s to %s; if that is expected, run: saltgate hostkey accept %s",
-		e.Endpoint, e.Pinned, e.Offered, e.Minion)
-}
-
-// Fingerprint identifies a host key in SSH's wire form, or a DER certificate.
-// For a host key the digest is the one that ssh-keygen -l prints.
-func Fingerprint(kind string, key []byte) string {
+// fingerprint identifies a host key in SSH's wire form, as ssh-keygen -l does, or a DER certificate.
+func fingerprint(key []byte) string {
 	sum := sha256.Sum256(key)
-	return kind + " SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
+	return "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 }
 
-// CheckCertificate is Check for the DER certificate of the TLS server at addr.
-func (s Set) CheckCertificate(addr string, der []byte) error {
-	return s.Check("tls "+addr, Fingerprint("certificate", der))
-}
-
-// Check pins fingerprint if the endpoint has no pin yet. If it has another,
-// Check keeps the newcomer for Accept and returns a *ChangedError.
-func (s Set) Check(endpoint, fingerprint string) error {
-	pinned, err := s.Pinned(endpoint)
+// Check pins key if the address has no pin yet. If it has another, Check keeps
+// the newcomer for Accept and returns drivers.ErrKeyChanged.
+func (s Set) Check(address string, key []byte) error {
+	pinned, err := s.pinned(address)
 	if err != nil {
 		return err
 	}
+	offered := fingerprint(key)
 	switch pinned {
 	case "":
-		return format.Save(s.path(pinnedDir, endpoint), []byte(fingerprint+"\n"))
-	case fingerprint:
+		return format.Save(s.path(pinnedDir, address), []byte(offered+"\n"))
+	case offered:
 		// The real device is back, so whatever stood in for it must not be accepted later.
-		if err := os.Remove(s.path(offeredDir, endpoint)); !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(s.path(offeredDir, address)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
 	}
-	changed := &ChangedError{s.Minion, Change{endpoint, pinned, fingerprint}}
-	return errors.Join(changed, format.Save(s.path(offeredDir, endpoint), []byte(fingerprint+"\n")))
+	changed := drivers.Errorf(drivers.ErrKeyChanged,
+		"the key of %s has changed from %s to %s; if that is expected, run: saltgate hostkey accept %s",
+		address, pinned, offered, s.Minion)
+	return errors.Join(changed, format.Save(s.path(offeredDir, address), []byte(offered+"\n")))
 }
 
-// Pinned returns the endpoint's fingerprint, or "" before the first contact.
-func (s Set) Pinned(endpoint string) (string, error) {
+// pinned returns the address's fingerprint, or "" before the first contact.
+func (s Set) pinned(address string) (string, error) {
 	if s.Dir == "" {
 		return "", fmt.Errorf("no folder is set for the pinned keys of %q", s.Minion)
 	}
-	return load(s.path(pinnedDir, endpoint))
+	return load(s.path(pinnedDir, address))
 }
 
 // Accept pins the keys that were last refused, and no others, and returns them.
@@ -103,11 +90,11 @@ func (s Set) Accept() ([]Change, error) {
 	}
 	var accepted []Change
 	for _, file := range files {
-		endpoint, err := url.QueryUnescape(file.Name())
-		if err != nil || strings.HasPrefix(endpoint, ".") {
+		address, err := url.QueryUnescape(file.Name())
+		if err != nil || strings.HasPrefix(address, ".") {
 			continue // A file that is still being written.
 		}
-		change, err := s.accept(endpoint)
+		change, err := s.accept(address)
 		if err != nil {
 			return accepted, err
 		}
@@ -116,20 +103,20 @@ func (s Set) Accept() ([]Change, error) {
 	return accepted, nil
 }
 
-func (s Set) accept(endpoint string) (Change, error) {
-	before, err := s.Pinned(endpoint)
+func (s Set) accept(address string) (Change, error) {
+	before, err := s.pinned(address)
 	if err != nil {
 		return Change{}, err
 	}
-	if err := os.Rename(s.path(offeredDir, endpoint), s.path(pinnedDir, endpoint)); err != nil {
+	if err := os.Rename(s.path(offeredDir, address), s.path(pinnedDir, address)); err != nil {
 		return Change{}, err
 	}
-	after, err := s.Pinned(endpoint)
-	return Change{endpoint, before, after}, err
+	after, err := s.pinned(address)
+	return Change{address, before, after}, err
 }
 
-func (s Set) path(folder, endpoint string) string {
-	return filepath.Join(s.Dir, folder, url.QueryEscape(endpoint))
+func (s Set) path(folder, address string) string {
+	return filepath.Join(s.Dir, folder, url.QueryEscape(address))
 }
 
 func load(path string) (string, error) {
@@ -140,9 +127,9 @@ func load(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	fingerprint := strings.TrimSpace(string(payload))
-	if fingerprint == "" {
+	digest := strings.TrimSpace(string(payload))
+	if digest == "" {
 		return "", fmt.Errorf("%s holds no fingerprint", path)
 	}
-	return fingerprint, nil
+	return digest, nil
 }
