@@ -1,0 +1,38 @@
+package drivers
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// CommandAPI is a device that takes a batch of commands in one JSON request,
+// as Arista's eAPI does.
+type CommandAPI interface {
+	// RunCommands returns each command's result as the device gave it, in the
+	// encoding "json" or "text". With enable, the commands run in privileged
+	// mode, and the result of entering it is left out. A refused command is
+	// ErrRejected.
+	RunCommands(ctx context.Context, commands []string, encoding string, enable bool) ([]json.RawMessage, error)
+}
+
+// JSONRPC is a device that answers each command with a JSON-RPC response of
+// its own, as Cisco's NX-API does.
+type JSONRPC interface {
+	// JSONRPC sends the commands under method, such as "cli" or "cli_ascii", and
+	// returns the responses whole. A refused command is no error here: its
+	// response says so.
+	JSONRPC(ctx context.Context, commands []string, method string) ([]json.RawMessage, error)
+}
+
+// Terminal is a command line that is configured by typing at it, outside any
+// transaction. Each method returns what was echoed and printed, prompts included.
+type Terminal interface {
+	// SendConfig enters configuration mode and types the lines. It then leaves
+	// that mode, unless stay is set. It stops at a refused line, with ErrRejected.
+	SendConfig(ctx context.Context, lines []string, stay bool) (string, error)
+	// SendCommit commits what was typed and leaves configuration mode. It is
+	// ErrUnsupported if CanCommit is false.
+	SendCommit(ctx context.Context) (string, error)
+	// CanCommit reports whether the platform has a commit command.
+	CanCommit() bool
+}
