@@ -1,7 +1,9 @@
 // Package modules is the one list of execution modules. Each is a folder below.
 package modules
 
-import "saltgate/proxy/call"
+import (
+	"saltgate/proxy/call"
+)
 
 // Registry returns the table of every function.
 func Registry() *call.Registry {

@@ -1,0 +1,43 @@
+# Everything that a target needs beyond Go, Python 3 and make is installed under $(CACHE), without root.
+CACHE ?= $(or $(SALTGATE_CACHE),$(HOME)/.cache/saltgate)
+export SALTGATE_CACHE := $(CACHE)
+
+LINT_VERSION := v2.15.0
+LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
+UV := $(CACHE)/uv/bin/uv
+SALT3008 := $(CACHE)/salt3008/.installed
+SALT3006 := $(CACHE)/salt3006/.installed
+
+.PHONY: build judges test test-full lint
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./...
+
+# Every test that needs no root.
+test: judges
+	go test -trimpath -race -timeout 20m ./...
+
+# The tests that need root or Debian's servers, and the long ones. Their names begin with TestFull.
+test-full: judges
+	go test -trimpath -tags full -timeout 25m -run '^TestFull' ./...
+
+lint: $(LINT)
+	go vet -trimpath -tags full ./...
+	@test -z "$$(gofmt -l .)" || { echo "run gofmt -w on:"; gofmt -l .; exit 1; }
+	GOFLAGS="$$GOFLAGS -trimpath" $(LINT) run --build-tags full
+
+# The real Salt and NAPALM that the tests and the demo run against.
+judges: $(SALT3008) $(SALT3006)
+
+$(CACHE)/%/.installed: | $(UV)
+	python3 -m venv --clear --without-pip $(@D)
+	$(UV) pip install --quiet --python $(@D)/bin/python --compile-bytecode \
+		--requirement internal/judge/$*.txt --override internal/judge/overrides.txt
+	touch $@
+
+$(UV):
+	python3 -m venv $(CACHE)/uv
+	$(CACHE)/uv/bin/pip install --quiet uv
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
