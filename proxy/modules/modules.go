@@ -3,11 +3,12 @@ package modules
 
 import (
 	"saltgate/proxy/call"
+	"saltgate/proxy/states"
 )
 
 // Registry returns the table of every function.
 func Registry() *call.Registry {
 	return call.NewRegistry(
-		nil,
+		states.Docs(),
 	)
 }
