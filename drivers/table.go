@@ -1,0 +1,150 @@
+package drivers
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+)
+
+// Table is a map that keeps its keys in the order of their first insertion,
+// because templates iterate over results in the device's order. The zero value
+// is empty and ready to use. As with a slice, a copy must not be changed while
+// the original is in use.
+type Table[K comparable, V any] struct {
+	entries []*tableEntry[K, V]
+	index   map[K]*tableEntry[K, V]
+}
+
+type tableEntry[K comparable, V any] struct {
+	key   K
+	value V
+}
+
+// Most tables are tiny, and a search through these few keys beats a map.
+const smallTable = 8
+
+// Len returns the number of keys.
+func (t Table[K, V]) Len() int { return len(t.entries) }
+
+// Find returns the key's value, to read or change in place, or nil.
+func (t Table[K, V]) Find(key K) *V {
+	if t.index != nil {
+		if e := t.index[key]; e != nil {
+			return &e.value
+		}
+		return nil
+	}
+	for _, e := range t.entries {
+		if e.key == key {
+			return &e.value
+		}
+	}
+	return nil
+}
+
+// At is Find, but adds a zero value for a new key. The pointer stays valid as the table grows.
+func (t *Table[K, V]) At(key K) *V {
+	if v := t.Find(key); v != nil {
+		return v
+	}
+	added := &tableEntry[K, V]{key: key}
+	t.entries = append(t.entries, added)
+	if t.index != nil {
+		t.index[key] = added
+	} else if len(t.entries) > smallTable {
+		t.index = make(map[K]*tableEntry[K, V])
+		for _, e := range t.entries {
+			t.index[e.key] = e
+		}
+	}
+	return &added.value
+}
+
+// Set stores a value. A key that is already there keeps its place.
+func (t *Table[K, V]) Set(key K, value V) { *t.At(key) = value }
+
+// All yields the keys and values in order.
+func (t Table[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, e := range t.entries {
+			if !yield(e.key, e.value) {
+				return
+			}
+		}
+	}
+}
+
+// Keys returns the keys in order.
+func (t Table[K, V]) Keys() []K {
+	keys := make([]K, len(t.entries))
+	for i, e := range t.entries {
+		keys[i] = e.key
+	}
+	return keys
+}
+
+// Filter returns a table of the entries that keep accepts.
+func (t Table[K, V]) Filter(keep func(K, V) bool) Table[K, V] {
+	var kept Table[K, V]
+	for key, value := range t.All() {
+		if keep(key, value) {
+			kept.Set(key, value)
+		}
+	}
+	return kept
+}
+
+// AnyTable is every Table, for code that walks results of any type.
+type AnyTable interface {
+	Len() int
+	// Entries yields, in order, each key as a string or an int, and its value.
+	Entries() iter.Seq2[any, any]
+}
+
+// Entries implements AnyTable.
+func (t Table[K, V]) Entries() iter.Seq2[any, any] {
+	return func(yield func(any, any) bool) {
+		for _, e := range t.entries {
+			key := any(e.key)
+			if label, ok := key.(Label); ok {
+				key = label.key
+			}
+			if !yield(key, e.value) {
+				return
+			}
+		}
+	}
+}
+
+// MarshalJSON writes an object in the table's order, with numbers as quoted keys.
+func (t Table[K, V]) MarshalJSON() ([]byte, error) {
+	out := []byte{'{'}
+	for key, value := range t.Entries() {
+		name, err := json.Marshal(fmt.Sprint(key))
+		if err != nil {
+			return nil, err
+		}
+		body, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		if len(out) > 1 {
+			out = append(out, ',')
+		}
+		out = append(append(append(out, name...), ':'), body...)
+	}
+	return append(out, '}'), nil
+}
+
+// Label is a key that NAPALM gives as a number on some platforms and as text
+// on others. A template that indexes with the wrong one finds nothing.
+type Label struct{ key any }
+
+// Named is a key that is text, even if it is all digits.
+func Named(name string) Label { return Label{name} }
+
+// Numbered is a key that is a number.
+func Numbered(n int) Label { return Label{n} }
+
+// String returns the key as text.
+func (l Label) String() string { return fmt.Sprint(l.key) }
