@@ -1,0 +1,11 @@
+// Package simulated is the one list of the simulator's personalities.
+package simulated
+
+import (
+	"saltgate/devices/sim"
+)
+
+// Personalities returns every personality.
+func Personalities() []*sim.Personality {
+	return []*sim.Personality{}
+}
