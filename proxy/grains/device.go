@@ -1,0 +1,33 @@
+package grains
+
+import (
+	"context"
+
+	"saltgate/drivers"
+	"saltgate/internal/value"
+	"saltgate/pillar"
+)
+
+// Device returns the grains that the stock proxy of the device's type gives,
+// asking the device for its facts if that type does.
+func Device(ctx context.Context, d drivers.Driver, spec pillar.Spec) (*value.Dict, error) {
+	grains := spec.Grains.Clone()
+	getter, ok := d.(drivers.FactsGetter)
+	if !ok || !spec.FactGrains {
+		return grains, nil
+	}
+	facts, err := getter.Facts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	grains.Update(value.DictOf(
+		"hostname", facts.Hostname,
+		"interfaces", value.ListOf(facts.InterfaceList),
+		"model", facts.Model,
+		"serial", facts.SerialNumber,
+		"uptime", facts.Uptime,
+		"vendor", facts.Vendor,
+		"version", facts.OSVersion,
+	))
+	return grains, nil
+}
