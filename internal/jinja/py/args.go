@@ -175,3 +175,13 @@ func Mismatch(v Value, format string) value.Fault {
 	}
 	return Errorf(format, value.TypeName(v))
 }
+
+// Defaults returns what completes a call with that many positional arguments
+// and no others. It is empty if they are enough, or too few.
+func (s *Signature) Defaults(given int) []Value {
+	missing := len(s.names) - given
+	if missing < 0 || missing > len(s.defaults) {
+		return nil
+	}
+	return s.defaults[len(s.defaults)-missing:]
+}

@@ -153,3 +153,18 @@ func Len(v Value) int {
 	}
 	panic(Mismatch(v, "object of type '%s' has no len()"))
 }
+
+// Unpack returns the elements of v, which must number count. The caller must not change them.
+func Unpack(v Value, count int) []Value {
+	if !CanIter(v) {
+		panic(Mismatch(v, "cannot unpack non-iterable %s object"))
+	}
+	items := Items(v)
+	switch {
+	case len(items) > count:
+		panic(Errorf("too many values to unpack (expected %d)", count))
+	case len(items) < count:
+		panic(Errorf("not enough values to unpack (expected %d, got %d)", count, len(items)))
+	}
+	return items
+}

@@ -1,6 +1,8 @@
 package py
 
 import (
+	"html"
+	"slices"
 	"strings"
 
 	"saltgate/internal/value"
@@ -52,4 +54,56 @@ func Replace(s, old, replacement string, count int) string {
 		CheckText(len(s) + found*growth)
 	}
 	return strings.Replace(s, old, replacement, count)
+}
+
+// markupMethods are those of str, with Markup for results and the text that they add escaped.
+func markupMethods(str methods) methods {
+	ms := methods{
+		"escape":    on("s, /", func(_ Markup, a Args) Value { return Escape(a.Pos[0]) }),
+		"unescape":  on("", func(m Markup, _ Args) Value { return html.UnescapeString(string(m)) }),
+		"striptags": on("", func(m Markup, _ Args) Value { return stripTags(string(m)) }),
+		"join": on("items, /", func(m Markup, a Args) Value {
+			return Markup(Join(string(m), a.Items(0), func(v Value) string { return string(Escape(v)) }))
+		}),
+		"format": str["format"], "format_map": str["format_map"],
+	}
+	for name, plain := range str {
+		if ms[name] != nil {
+			continue
+		}
+		addsText := slices.Contains([]string{"replace", "center", "ljust", "rjust"}, name)
+		ms[name] = &method{sig: plain.sig, run: func(self Value, a Args) Value {
+			if addsText {
+				a.Pos = slices.Clone(a.Pos)
+				a.Pos[1] = Escape(a.Pos[1])
+			}
+			result := plain.run(Text(self), a)
+			if s, ok := result.(string); ok {
+				return Markup(s)
+			}
+			parts, _ := value.Items(result)
+			for i, part := range parts {
+				parts[i] = Markup(Text(part))
+			}
+			return result
+		}}
+	}
+	return ms
+}
+
+func stripTags(s string) string {
+	var out strings.Builder
+	for {
+		before, tag, _ := strings.Cut(s, "<")
+		closing := ">"
+		if rest, ok := strings.CutPrefix(tag, "!--"); ok {
+			tag, closing = rest, "-->"
+		}
+		_, after, closed := strings.Cut(tag, closing)
+		if !closed {
+			return html.UnescapeString(strings.Join(strings.FieldsFunc(out.String()+s, IsSpace), " "))
+		}
+		out.WriteString(before)
+		s = after
+	}
 }

@@ -18,7 +18,7 @@ type Value = value.Value
 
 // A value.Object takes part in more of the language by implementing these.
 type (
-	// Callable can be called. It may keep the arguments, but not the slice that holds them.
+	// Callable can be called.
 	Callable interface {
 		Call(a Args) (Value, error)
 	}
@@ -65,4 +65,15 @@ func Call(fn Value, a Args) (Value, error) {
 		return c.Call(a)
 	}
 	return nil, Errorf("'%s' object is not callable", value.TypeName(fn))
+}
+
+// Failure is what Must panics with. The engine reports its Err.
+type Failure struct{ Err error }
+
+// Must returns the result of a call, where its error cannot be returned.
+func Must(v Value, err error) Value {
+	if err != nil {
+		panic(Failure{err})
+	}
+	return v
 }
