@@ -11,18 +11,26 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-const header = "saltgate %s %d"
-
 // Format names one kind of file and the version that this release writes.
 // A file is the line "saltgate NAME VERSION" and then its payload.
 type Format struct {
 	Name    string
 	Version int
+	// Salts marks a YAML file that salt-proxy and people write too. Its first
+	// line is a comment, and a file without that line is all payload.
+	Salts bool
+}
+
+func (f Format) prefix() string {
+	if f.Salts {
+		return "# saltgate " + f.Name + " "
+	}
+	return "saltgate " + f.Name + " "
 }
 
 // Save replaces the file at path.
 func (f Format) Save(path string, payload []byte) error {
-	return WriteFile(path, append(fmt.Appendf(nil, header+"\n", f.Name, f.Version), payload...))
+	return WriteFile(path, append(fmt.Appendln([]byte(f.prefix()), f.Version), payload...))
 }
 
 // Load returns the payload of the file at path. A missing file is
@@ -33,12 +41,15 @@ func (f Format) Load(path string) ([]byte, error) {
 		return nil, err
 	}
 	first, payload, _ := bytes.Cut(data, []byte("\n"))
-	var found Format
-	if _, err := fmt.Sscanf(string(first), header, &found.Name, &found.Version); err != nil || found.Name != f.Name {
+	var version int
+	_, err = fmt.Sscanf(string(first), f.prefix()+"%d", &version)
+	switch {
+	case err == nil && version != f.Version:
+		return nil, fmt.Errorf("%s holds %s format %d, and this release reads format %d", path, f.Name, version, f.Version)
+	case f.Salts:
+		return data, nil
+	case err != nil:
 		return nil, fmt.Errorf("%s is not a saltgate %s file", path, f.Name)
-	}
-	if found.Version != f.Version {
-		return nil, fmt.Errorf("%s holds %s format %d, and this release reads format %d", path, f.Name, found.Version, f.Version)
 	}
 	return payload, nil
 }

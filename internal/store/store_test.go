@@ -11,7 +11,7 @@ import (
 
 func TestSaveAndLoad(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "grains")
-	format := Format{"grains", 1}
+	format := Format{Name: "grains", Version: 1}
 	if _, err := format.Load(path); !errors.Is(err, fs.ErrNotExist) {
 		t.Fatalf("a missing file gave %v", err)
 	}
@@ -27,7 +27,7 @@ func TestSaveAndLoad(t *testing.T) {
 	if got, err := format.Load(path); err != nil || string(got) != "a\nb" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	for other, want := range map[Format]string{{"grains", 2}: "format 1", {"schedule", 1}: "not a saltgate schedule file"} {
+	for other, want := range map[Format]string{{Name: "grains", Version: 2}: "format 1", {Name: "schedule", Version: 1}: "not a saltgate schedule file"} {
 		if _, err := other.Load(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", other, err, want)
 		}
