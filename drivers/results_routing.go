@@ -99,6 +99,9 @@ type BGPGroup struct {
 	ExportPolicy    string                           `json:"export_policy"`
 	PrefixLimit     PrefixLimits                     `json:"prefix_limit"`
 	Neighbors       Table[string, BGPNeighborConfig] `json:"neighbors"`
+	// EOS gives these two if they are configured on the group.
+	RouteReflectorClient *bool   `json:"route_reflector_client,omitempty"`
+	AuthenticationKey    *string `json:"authentication_key,omitempty"`
 }
 
 // BGPNeighborConfig is one neighbor's configuration.
@@ -113,6 +116,9 @@ type BGPNeighborConfig struct {
 	ExportPolicy         string       `json:"export_policy"`
 	AuthenticationKey    string       `json:"authentication_key"`
 	PrefixLimit          PrefixLimits `json:"prefix_limit"`
+	// EOS gives these two if they are configured on the neighbor.
+	RemovePrivateAS *bool `json:"remove_private_as,omitempty"`
+	MultihopTTL     *int  `json:"multihop_ttl,omitempty"`
 }
 
 // PrefixLimits are by family ("inet"), and then by kind of route ("unicast").

@@ -8,12 +8,15 @@ import (
 )
 
 // Mode is a configuration mode of an IOS-like command line. Its lists hold
-// the first words of commands, such as "ip address", in full.
+// the first words of commands, such as "ip address", in full. "#" stands for a
+// sequence number.
 type Mode struct {
 	// Prompt follows "config" in the prompt, as "-if" does.
 	Prompt string
 	// Commands are those that the mode takes, each also after "no" or "default".
 	Commands []string
+	// Except are those that it leaves to an outer mode, though they begin like one of its own.
+	Except []string
 	// Modes are the commands that enter another mode.
 	Modes map[string]*Mode
 	// Shown are the whole "no" commands that stay in the configuration.
@@ -53,6 +56,9 @@ func (e *Editor) Type(command string) bool {
 	command = strings.TrimSpace(command)
 	positive := strings.TrimPrefix(strings.TrimPrefix(command, "no "), "default ")
 	begins := func(words string) bool {
+		if words == "#" {
+			return strings.IndexAny(positive, "0123456789") == 0
+		}
 		rest, ok := strings.CutPrefix(positive, words)
 		return ok && (rest == "" || rest[0] == ' ' || rest[0] == '\n')
 	}
@@ -64,7 +70,7 @@ func (e *Editor) Type(command string) bool {
 				inner, longest = mode, words
 			}
 		}
-		if inner == nil && !slices.ContainsFunc(at.mode.Commands, begins) {
+		if inner == nil && !slices.ContainsFunc(at.mode.Commands, begins) || slices.ContainsFunc(at.mode.Except, begins) {
 			continue
 		}
 		e.open = e.open[:depth+1]

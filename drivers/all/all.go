@@ -3,9 +3,12 @@ package all
 
 import (
 	"saltgate/drivers"
+	"saltgate/drivers/eos"
 )
 
 // Platforms returns every platform.
 func Platforms() drivers.Registry {
-	return drivers.Registry{}
+	return drivers.Registry{
+		eos.Platform,
+	}
 }

@@ -3,9 +3,12 @@ package simulated
 
 import (
 	"saltgate/devices/sim"
+	eos "saltgate/drivers/eos/sim"
 )
 
 // Personalities returns every personality.
 func Personalities() []*sim.Personality {
-	return []*sim.Personality{}
+	return []*sim.Personality{
+		eos.Personality,
+	}
 }

@@ -1,0 +1,34 @@
+package eos
+
+import "saltgate/drivers"
+
+type options struct {
+	// transport is one of pyeapi's names, or ssh. Empty means https.
+	transport    string
+	noEnable     bool
+	noLock       bool
+	autoComplete bool
+}
+
+func readArgs(s *drivers.Settings, args *drivers.Args) {
+	var o options
+	args.Choice(&o.transport, []string{"https", "http", "https_certs", "https_session", "http_session", "ssh"}, "transport", "eos_transport")
+	args.Bool(&o.noEnable, "force_no_enable")
+	args.Bool(&o.noLock, "lock_disable")
+	args.Bool(&o.autoComplete, "eos_autoComplete")
+	// A failed session is never used again, whatever this says.
+	args.Accept("force_cfg_session_invalid")
+	s.Options = o
+
+	args.Secret(&s.Enable, "enable_password", "secret")
+	args.Bool(&s.TLS.Verify, "enforce_verification")
+	args.String(&s.TLS.CAFile, "ca_file")
+	args.String(&s.TLS.CertFile, "cert_file")
+	args.String(&s.TLS.KeyFile, "key_file")
+	args.Bool(&s.SSH.OldAlgorithms, "old_algorithms")
+	// pyeapi takes a path, and posts to /command-api all the same.
+	args.Accept("path")
+	if o.transport == "https_certs" && (s.TLS.CertFile == "" || s.TLS.KeyFile == "") {
+		args.Refuse("transport", "https_certs needs cert_file and key_file")
+	}
+}
