@@ -8,7 +8,7 @@ import (
 // Configurer supplies the steps of a configuration change. Package devices
 // runs them, always in the order
 //
-//	Lock, (Load, Diff)..., [Checkpoint,] Commit or Discard, Unlock, [Save]
+//	Lock, (Load..., Diff)..., [Checkpoint,] Commit or Discard, Unlock, [Save]
 //
 // and does all the cleaning up: a step that fails only reports it. A failed
 // Lock is followed by nothing, and any other failure by Discard and Unlock.
@@ -53,6 +53,12 @@ type Commit struct {
 	Options any
 }
 
+// Checker is a device that can validate a candidate without committing it.
+type Checker interface {
+	// Check runs between Lock and Commit. An invalid candidate is ErrRejected.
+	Check(ctx context.Context) error
+}
+
 // Rollbacker is a device that remembers its previous configuration. A
 // Checkpointer that is not one is rolled back to its last checkpoint.
 type Rollbacker interface {
@@ -90,7 +96,8 @@ type Abandoner interface {
 
 // Confirmer is a device that can undo a commit by itself, unless it is
 // confirmed in time. Confirm and Cancel may run on any session, with no Lock
-// before them; name is the one that Lock was given.
+// before them; name is the one that Lock was given. Timer and Pending run
+// between Diff and Commit, and Pending also with no Lock.
 type Confirmer interface {
 	// Timer returns the shortest time that the device's timer can be set to
 	// which is no less than want. It is ErrUnsupported if this device has no

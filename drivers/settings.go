@@ -2,6 +2,7 @@ package drivers
 
 import (
 	"cmp"
+	"io"
 	"net"
 	"strconv"
 	"time"
@@ -26,6 +27,9 @@ type Settings struct {
 	Timeout time.Duration
 	SSH     SSHSettings
 	TLS     TLSSettings
+	// Transcript, if not nil, gets what is said to and by the device, in the
+	// clear. It masks secrets, is safe for concurrent use and never fails.
+	Transcript io.Writer
 	// Options holds the platform's own optional_args, as a comparable struct
 	// of its own type. Read it with OptionsOf.
 	Options any
@@ -44,6 +48,13 @@ type SSHSettings struct {
 	JumpHost string
 	// ConfigFile is an OpenSSH client configuration.
 	ConfigFile string
+	// KnownHosts is a file of host keys to trust, and SystemKnownHosts also trusts ~/.ssh/known_hosts.
+	KnownHosts       string
+	SystemKnownHosts bool
+	// Strict refuses a host that those files do not list, instead of pinning its key.
+	Strict bool
+	// ConnectTimeout, if set, bounds the TCP connection alone.
+	ConnectTimeout time.Duration
 	// OldAlgorithms adds SHA-1 key exchanges, CBC ciphers and the like.
 	OldAlgorithms bool
 	// Telnet uses telnet instead of SSH.

@@ -3,12 +3,14 @@ package all
 
 import (
 	"saltgate/drivers"
+	"saltgate/drivers/dummy"
 	"saltgate/drivers/eos"
 )
 
 // Platforms returns every platform.
 func Platforms() drivers.Registry {
 	return drivers.Registry{
+		dummy.Platform,
 		eos.Platform,
 	}
 }

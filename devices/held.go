@@ -1,0 +1,215 @@
+package devices
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// HoldLimit is how long a candidate or a lock is held after its last use.
+const HoldLimit = 30 * time.Minute
+
+// The errors about a held candidate.
+var (
+	ErrHeld        = errors.New("a candidate is held")
+	ErrNothingHeld = errors.New("no candidate is held")
+)
+
+// holding is the draft that a device keeps between jobs.
+type holding struct {
+	change *draft
+	until  time.Time
+	// locked means that Lock was called, and Unlock not yet.
+	locked bool
+	// lost says why a loaded candidate went, until somebody has been told.
+	lost string
+	// idle means that the last Hold found nothing to change.
+	idle bool
+}
+
+func (h *holding) loaded() bool { return h.change != nil && len(h.change.loaded) > 0 }
+
+func (h *holding) lose(reason string) {
+	if h.loaded() {
+		h.lost = reason
+	}
+	h.change, h.locked = nil, false
+}
+
+func (h *holding) take() (c *draft) {
+	c, h.change = h.change, nil
+	return c
+}
+
+func (h *holding) refuseIfLoaded() error {
+	if !h.loaded() {
+		return nil
+	}
+	return fmt.Errorf("%w, from a load with commit=False: commit or discard it first, or it expires at %s", ErrHeld, h.until.Format(time.DateTime))
+}
+
+// loss is the error for a job that counts on a candidate which is gone.
+func (h *holding) loss() error {
+	if h.lost == "" {
+		return nil
+	}
+	return fmt.Errorf("%w: the one that was loaded has been dropped, because %s; load all of it again", ErrNothingHeld, h.lost)
+}
+
+// reportLoss is loss, once.
+func (h *holding) reportLoss() error {
+	err := h.loss()
+	h.lost = ""
+	return err
+}
+
+// Hold loads a change and keeps it, on top of any that is held. Until Commit,
+// Discard, HoldLimit or the loss of the session, other changes and dry runs
+// are refused. A candidate that changes nothing is not kept, and a failed load
+// drops the whole candidate.
+func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
+	return d.changing(ctx, func(ctx context.Context) (Result, error) {
+		candidates, err := d.candidates(ctx, change)
+		// Going on after a loss would have the next commit apply the tail of a change.
+		if err = errors.Join(err, d.holding.reportLoss()); err != nil {
+			return Result{}, err
+		}
+		adding := d.holding.loaded()
+		c, err := d.takeOrLock(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		if err = c.load(ctx, candidates, change.Check); err != nil && adding {
+			err = fmt.Errorf("%w; the whole held candidate has been dropped", err)
+		}
+		if err != nil || c.diff == "" {
+			d.holding.idle = err == nil
+			return Result{}, errors.Join(err, c.discard(ctx))
+		}
+		d.hold(c)
+		return Result{Outcome: Held, Diff: c.diff}, nil
+	})
+}
+
+// Compare returns the diff of the held candidate, or "" if none is held.
+func (d *Device) Compare(ctx context.Context) (string, error) {
+	result, err := d.changing(ctx, func(ctx context.Context) (Result, error) {
+		c := d.holding.change
+		if c == nil {
+			return Result{}, d.holding.loss()
+		}
+		err := c.compare(ctx)
+		return Result{Diff: c.diff}, err
+	})
+	return result.Diff, err
+}
+
+// Check has the device validate the held candidate, which stays held.
+func (d *Device) Check(ctx context.Context) error {
+	_, err := d.changing(ctx, func(ctx context.Context) (Result, error) {
+		if c := d.holding.change; c != nil {
+			return Result{}, c.check(ctx)
+		}
+		if err := d.holding.loss(); err != nil {
+			return Result{}, err
+		}
+		c, err := d.lock(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		return Result{}, errors.Join(c.check(ctx), c.discard(ctx))
+	})
+	return err
+}
+
+// Commit commits the held candidate. With none it is ErrNothingHeld, unless
+// the last Hold found nothing to change.
+func (d *Device) Commit(ctx context.Context, terms Terms) (Result, error) {
+	return d.changing(ctx, func(ctx context.Context) (Result, error) {
+		if err := terms.check(d.target.Platform); err != nil {
+			return Result{}, err
+		}
+		if !d.holding.loaded() {
+			if err := d.holding.reportLoss(); err != nil || d.holding.idle {
+				return Result{}, err
+			}
+			return Result{}, fmt.Errorf("%w: load one with commit=False first", ErrNothingHeld)
+		}
+		c := d.holding.take()
+		if err := c.compare(ctx); err != nil {
+			return Result{}, errors.Join(err, c.discard(ctx))
+		}
+		return d.conclude(ctx, c, terms)
+	})
+}
+
+// Discard drops the held candidate, if there is one.
+func (d *Device) Discard(ctx context.Context) error {
+	_, err := d.changing(ctx, func(ctx context.Context) (Result, error) {
+		d.holding.lost, d.holding.idle = "", false
+		if !d.holding.loaded() {
+			return Result{}, d.abandonLeftovers(ctx)
+		}
+		return Result{}, d.holding.take().discard(ctx)
+	})
+	return err
+}
+
+// Lock keeps the configuration locked until Unlock, HoldLimit or the loss of
+// the session. Our own changes go ahead: each ends by unlocking and locking again.
+func (d *Device) Lock(ctx context.Context) error {
+	_, err := d.changing(ctx, func(context.Context) (Result, error) {
+		d.holding.locked = true
+		return Result{}, nil
+	})
+	return err
+}
+
+// Unlock ends Lock, and drops any held candidate.
+func (d *Device) Unlock(ctx context.Context) error {
+	return d.inTurn(ctx, func(ctx context.Context) error {
+		c := d.holding.change
+		d.holding.lose("the configuration was unlocked")
+		if c == nil {
+			return nil
+		}
+		return c.discard(ctx)
+	})
+}
+
+func (d *Device) takeOrLock(ctx context.Context) (*draft, error) {
+	d.holding.lost, d.holding.idle = "", false
+	if c := d.holding.take(); c != nil {
+		return c, nil
+	}
+	return d.lock(ctx)
+}
+
+func (d *Device) relock(ctx context.Context) error {
+	if !d.holding.locked || d.holding.change != nil {
+		return nil
+	}
+	c, err := d.lock(ctx)
+	if d.holding.locked = err == nil; err == nil {
+		d.hold(c)
+	}
+	return err
+}
+
+func (d *Device) hold(c *draft) {
+	d.holding.change, d.holding.until = c, time.Now().Add(HoldLimit)
+	d.armPlans()
+}
+
+// releaseHeld drops what is held without having been asked to.
+func (d *Device) releaseHeld(ctx context.Context, reason string) {
+	c := d.holding.change
+	if d.holding.lose(reason); c == nil {
+		return
+	}
+	d.opts.Log.Warn("releasing the held candidate", "reason", reason)
+	if err := c.discard(ctx); err != nil {
+		d.opts.Log.Warn("releasing the held candidate", "error", d.scrub(err))
+	}
+}

@@ -1,0 +1,137 @@
+package devices
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"saltgate/drivers"
+	"saltgate/internal/secret"
+)
+
+// secretStart matches up to where a secret may begin in a line of
+// configuration, as text, XML or JSON. Its group is the word before the keyword.
+var secretStart = sync.OnceValue(func() *regexp.Regexp {
+	const keyword = `(?:[\w-]*-)?(?:password|passwd|passphrase|secret|community|key|key-string|key-value|psk|token|authentication|auth|priv|md5)`
+	return regexp.MustCompile(`(?i)snmp-server +host +\S+ +|"input": *|<(?:\w+:)?` + keyword + `[\w-]*>|(?:\b(\w+) +)?\b` + keyword + `(?:[ \t]+|=|": *)`)
+})
+
+// keyMaterial matches a line from the body of a PEM key.
+var keyMaterial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/]{60,}=*`) })
+
+// MaskConfig hides the passwords, communities and keys in configuration or a
+// diff of it. Platforms put different words between a keyword and its secret,
+// so the whole rest of the line goes.
+func MaskConfig(text string) string {
+	var masked strings.Builder
+	for line := range strings.Lines(text) {
+		body := strings.TrimRight(line, "\r\n")
+		masked.WriteString(maskLine(body))
+		masked.WriteString(line[len(body):])
+	}
+	return masked.String()
+}
+
+func maskLine(line string) string {
+	if !mayHoldSecret(line) {
+		return line
+	}
+	for _, at := range secretStart().FindAllStringSubmatchIndex(line, -1) {
+		harmless := slices.Contains([]string{"set community ", "match community ", "aaa authentication "}, line[at[0]:at[1]])
+		if !harmless && at[1] < len(line) {
+			return line[:at[1]] + secret.Mask
+		}
+	}
+	return keyMaterial().ReplaceAllString(line, secret.Mask)
+}
+
+// mayHoldSecret spares most lines of a large diff the regular expressions.
+func mayHoldSecret(line string) bool {
+	lower := strings.ToLower(line)
+	return len(line) >= 60 || slices.ContainsFunc(
+		[]string{"pass", "secret", "community", "key", "psk", "token", "auth", "priv", "md5", "snmp", "input"},
+		func(part string) bool { return strings.Contains(lower, part) })
+}
+
+func (d *Device) maskDiff(diff string) string { return d.target.Settings.Scrub(MaskConfig(diff)) }
+
+// maskedError keeps an error's kind and type, and shows other text.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause }
+
+func rewrite(err error, edit func(string) string) error {
+	if err == nil {
+		return nil
+	}
+	if text := edit(err.Error()); text != err.Error() {
+		return &maskedError{text, err}
+	}
+	return err
+}
+
+func (d *Device) scrub(err error) error { return rewrite(err, d.target.Settings.Scrub) }
+
+// maskRefusal hides any secret in the line of configuration that a refusal quotes.
+func maskRefusal(err error) error {
+	if errors.Is(err, drivers.ErrRejected) {
+		return rewrite(err, MaskConfig)
+	}
+	return err
+}
+
+// maxTranscriptLine is how much of one line a transcript keeps.
+const maxTranscriptLine = 1 << 20
+
+// transcript masks whole lines, since a secret may be split between two writes.
+type transcript struct {
+	to       io.Writer
+	settings drivers.Settings
+
+	mu   sync.Mutex
+	line []byte
+}
+
+// Write never fails: a full disk must not end a session.
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for part := range bytes.Lines(p) {
+		if len(t.line) <= maxTranscriptLine {
+			t.line = append(t.line, part...)
+		}
+		if part[len(part)-1] == '\n' {
+			t.writeLine()
+		}
+	}
+	return len(p), nil
+}
+
+func (t *transcript) flush() {
+	if t == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.line) > 0 {
+		t.writeLine()
+	}
+}
+
+func (t *transcript) writeLine() {
+	text := t.settings.Scrub(strings.TrimRight(string(t.line), "\r\n"))
+	if len(t.line) > maxTranscriptLine {
+		// Cut well short of the end, where half a secret may be left.
+		text = text[:len(text)/2] + " [cut]"
+	}
+	_, _ = io.WriteString(t.to, maskLine(text)+"\n")
+	t.line = nil
+}

@@ -1,0 +1,35 @@
+// Package dummy is Salt's dummy proxy: a device that is always there, for
+// trying a master out with no hardware.
+package dummy
+
+import (
+	"context"
+
+	"saltgate/drivers"
+)
+
+// Platform is proxytype: dummy.
+var Platform = &drivers.Platform{
+	Name:   "dummy",
+	Driver: (*Driver)(nil),
+	Open: func(context.Context, drivers.Settings, drivers.Pins) (drivers.Driver, error) {
+		return &Driver{}, nil
+	},
+}
+
+// Driver talks to nothing.
+type Driver struct{}
+
+// Alive is always true.
+func (*Driver) Alive() bool { return true }
+
+// Close has nothing to close.
+func (*Driver) Close() error { return nil }
+
+// Grains returns the grains that Salt's dummy proxy adds.
+func (*Driver) Grains() (grains drivers.Table[string, string]) {
+	grains.Set("dummy_grain_1", "one")
+	grains.Set("dummy_grain_2", "two")
+	grains.Set("dummy_grain_3", "three")
+	return grains
+}
