@@ -3,6 +3,8 @@ package call
 import (
 	"errors"
 	"fmt"
+
+	"saltgate/internal/value"
 )
 
 // A function's error fails its job with "ERROR: message", as Salt's
@@ -38,6 +40,11 @@ func (e *UnavailableError) Error() string {
 
 // ErrDryRun refuses a change in a job that is a dry run.
 var ErrDryRun = errors.New("this job is a dry run (test=True), so it cannot change anything")
+
+// NoReturner is the error for a job that names a returner.
+func NoReturner(name value.Value) error {
+	return fmt.Errorf("the job was not run: it names the returner %s, and saltgate has none; use master_job_cache or event_return on the master", value.Str(name))
+}
 
 // Describe words the error of the function fun as Salt returns it.
 func Describe(fun string, err error) string {

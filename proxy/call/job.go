@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
+	"saltgate/internal/pyre"
 	"saltgate/internal/value"
 	"saltgate/proxy/local"
 	"saltgate/proxy/master"
@@ -27,6 +29,15 @@ type Request struct {
 	Arrived time.Time
 }
 
+// Runs reports whether any function of the request matches the glob.
+func (r *Request) Runs(glob string) bool {
+	funs, several := value.Items(r.Load.At("fun"))
+	if !several {
+		funs = []value.Value{r.Load.At("fun")}
+	}
+	return slices.ContainsFunc(funs, func(fun value.Value) bool { return pyre.Fnmatch(value.Str(fun), glob) })
+}
+
 // Job is one request running on one minion. Only one goroutine uses it, though
 // any may read its Request and call Cancel.
 type Job struct {
@@ -37,6 +48,8 @@ type Job struct {
 	Cancel context.CancelCauseFunc
 	// Retcode is the job's return code, for a function to set.
 	Retcode int
+	// Guards are asked before each commit.
+	Guards []func() error
 
 	view   *view
 	depth  int
@@ -66,6 +79,9 @@ func (j *Job) Call(ctx context.Context, name string, positional []value.Value, k
 	fn := j.Funcs.Find(name)
 	if fn == nil {
 		return nil, j.Unavailable(ctx, ModulesDir, name)
+	}
+	if !j.Minion.Config().Allows(name) {
+		return nil, &UnavailableError{Name: name, Reason: "disable_modules or whitelist_modules turns it off."}
 	}
 	if j.depth >= maxDepth {
 		return nil, fmt.Errorf("%s: functions call each other past the limit of %d levels", name, maxDepth)
@@ -112,6 +128,11 @@ func (j *Job) DryRun() bool { return j.dryRun }
 func (j *Job) MayCommit(ctx context.Context) error {
 	if j.dryRun {
 		return ErrDryRun
+	}
+	for _, guard := range j.Guards {
+		if err := guard(); err != nil {
+			return err
+		}
 	}
 	return j.checkCustom(ctx)
 }

@@ -5,9 +5,13 @@ import (
 	"log/slog"
 	"time"
 
+	"saltgate/devices"
 	"saltgate/internal/value"
+	"saltgate/pillar"
+	"saltgate/proxy/beacon"
 	"saltgate/proxy/config"
 	"saltgate/proxy/master"
+	"saltgate/proxy/schedule"
 )
 
 // Minion is the one minion that a job runs on.
@@ -22,7 +26,7 @@ type Minion interface {
 	Grains() *value.Dict
 	Pillar() *value.Dict
 	// EditGrains changes the grains that users have set, which are kept on
-	// disk and laid over all others. The next read sees the change.
+	// disk. As in Salt, the device's and the configuration's lie over them.
 	EditGrains(edit func(set *value.Dict)) error
 	// RefreshGrains reads the device's facts again.
 	RefreshGrains(ctx context.Context) error
@@ -32,11 +36,18 @@ type Minion interface {
 	// the request leaves empty is taken from the minion's grains and config.
 	CompilePillar(ctx context.Context, req master.PillarRequest) (*value.Dict, error)
 
+	// Device returns the minion's device, or why it has none.
+	Device() (*devices.Device, error)
+	// Spec returns what the pillar says of the device. It is the zero Spec while there is none.
+	Spec() pillar.Spec
 	// Ping reports whether the device answers.
 	Ping(ctx context.Context) bool
 	// Ready returns nil once the device's facts have been read, connecting
 	// first if they never were. Nothing may be rendered before that.
 	Ready(ctx context.Context) error
+
+	Schedule() *schedule.Scheduler
+	Beacons() *beacon.Set
 
 	// Running returns the minion's jobs, oldest first.
 	Running() []*Job

@@ -33,6 +33,8 @@ type Saltgate struct {
 	Pprof bool
 	// LogFormat is "text" or "json".
 	LogFormat string
+	// Transcripts are globs of the minions whose sessions are written down.
+	Transcripts []string
 	// TrapListen is the UDP address for SNMP traps, or "" for none.
 	TrapListen string
 
@@ -52,7 +54,7 @@ func readSaltgate(v value.Value) (*Saltgate, error) {
 		"local_paths": &s.LocalPaths, "local_commands": &s.LocalCommands, "ignore_custom": &s.IgnoreCustom,
 		"old_algorithms": &s.OldAlgorithms, "start_events": &s.StartEvents,
 		"metrics_listen": &s.MetricsListen, "metrics_web_config": &s.MetricsWebConfig, "pprof": &s.Pprof,
-		"log_format": &s.LogFormat, "trap_listen": &s.TrapListen,
+		"log_format": &s.LogFormat, "transcripts": &s.Transcripts, "trap_listen": &s.TrapListen,
 		"master_connections": &s.MasterConnections, "max_pillars": &s.MaxPillars, "max_logins": &s.MaxLogins,
 		"shutdown_timeout": &s.ShutdownTimeout,
 	}

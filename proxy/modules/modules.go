@@ -3,6 +3,11 @@ package modules
 
 import (
 	"saltgate/proxy/call"
+	"saltgate/proxy/modules/beacons"
+	"saltgate/proxy/modules/mine"
+	"saltgate/proxy/modules/saltutil"
+	"saltgate/proxy/modules/schedule"
+	"saltgate/proxy/modules/sys"
 	"saltgate/proxy/states"
 )
 
@@ -10,5 +15,10 @@ import (
 func Registry() *call.Registry {
 	return call.NewRegistry(
 		states.Docs(),
+		beacons.Funcs(),
+		mine.Funcs(),
+		saltutil.Funcs(),
+		schedule.Funcs(),
+		sys.Funcs(),
 	)
 }

@@ -6,11 +6,15 @@ import (
 
 	"saltgate/proxy/call"
 	"saltgate/proxy/state"
+	"saltgate/proxy/states/beacon"
+	"saltgate/proxy/states/schedule"
 )
 
 // All returns every state function.
 func All() []state.Func {
-	return slices.Concat[[]state.Func](
+	return slices.Concat(
+		beacon.Funcs(),
+		schedule.Funcs(),
 	)
 }
 

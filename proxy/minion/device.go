@@ -1,0 +1,122 @@
+package minion
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"saltgate/devices"
+	"saltgate/drivers"
+	"saltgate/internal/pyre"
+	"saltgate/internal/store"
+	"saltgate/internal/value"
+	"saltgate/pillar"
+)
+
+// eventTimeout bounds the wait for the master to take one of our own events.
+const eventTimeout = 5 * time.Minute
+
+// Device returns the minion's device, or why it has none.
+func (m *Minion) Device() (*devices.Device, error) {
+	s := m.now.Load()
+	return s.device, s.fault
+}
+
+// Spec returns what the pillar says of the device.
+func (m *Minion) Spec() pillar.Spec { return m.now.Load().spec }
+
+// attach gives the next state the device that spec describes. An open session stays if nothing changed.
+func (m *Minion) attach(next *state, spec pillar.Spec) error {
+	if m.life.Err() != nil {
+		return errStopping
+	}
+	next.spec, next.fault = spec, nil
+	target := devices.Target{Platform: spec.Platform, Settings: spec.Settings, OnDemand: !spec.AlwaysAlive}
+	if next.device != nil {
+		next.device.Update(target)
+		return nil
+	}
+	opts := devices.Options{
+		ID: m.opts.ID, Target: target, Dir: m.stateDir(), KeyFile: filepath.Join(next.files.Path("pki_dir"), "devices", m.opts.ID+".key"),
+		Logins: m.pool.Logins, Log: m.Log(), OnUpDown: m.upOrDown, OnAudit: m.audit,
+	}
+	if slices.ContainsFunc(next.files.Saltgate.Transcripts, func(glob string) bool { return pyre.Fnmatch(m.opts.ID, glob) }) {
+		opts.Transcript = store.Log(filepath.Join(opts.Dir, "transcript.log"))
+	}
+	next.device = devices.New(opts)
+	return nil
+}
+
+// sameDevice returns a check that the minion still has the device that it has
+// now, since what a job rendered for one must not reach another.
+func (m *Minion) sameDevice() func() error {
+	before := m.now.Load()
+	return func() error {
+		if before.device != nil && identity(before.spec) != identity(m.Spec()) {
+			return errors.New("commit refused: the pillar named another device while this job was running")
+		}
+		return nil
+	}
+}
+
+func (m *Minion) upOrDown(up bool, cause error) {
+	if !up {
+		m.Fire("down", value.DictOf("kind", string(drivers.KindOf(cause)), "error", cause.Error()))
+		return
+	}
+	m.Fire("up", value.NewDict(0))
+	m.background(m.learnOrLog)
+}
+
+func (m *Minion) audit(a devices.Audit) {
+	data := value.DictOf("jid", a.JID, "user", a.User, "diff", a.Diff, "outcome", a.Outcome.String())
+	if a.Timer != "" {
+		data.Set("timer", string(a.Timer))
+	}
+	if a.Err != nil {
+		data.Set("error", a.Err.Error())
+	}
+	m.Fire("config/"+a.What, data)
+}
+
+// Fire sends the event saltgate/ID/what after those before it, without waiting for the master.
+func (m *Minion) Fire(what string, data *value.Dict) {
+	data.Set("id", m.opts.ID)
+	done := make(chan struct{})
+	previous := m.lastEvent.Swap(&done)
+	ctx, cancel := context.WithTimeout(context.Background(), eventTimeout)
+	go func() {
+		defer close(done)
+		defer cancel()
+		if previous != nil {
+			<-*previous
+		}
+		if err := m.opts.Master.Event(ctx, "saltgate/"+m.opts.ID+"/"+what, data); err != nil {
+			m.Log().Error("an event was lost", "event", what, "error", err)
+		}
+	}()
+}
+
+// Status is a snapshot of a minion.
+type Status struct {
+	// Platform is "" for a minion with no device.
+	Platform string
+	Started  bool
+	// Fault is why a minion that should have a device has none.
+	Fault  error
+	Device devices.Status
+}
+
+// Status never waits.
+func (m *Minion) Status() Status {
+	s := m.now.Load()
+	status := Status{Started: m.Started()}
+	if s.device != nil {
+		status.Platform, status.Device = s.spec.Platform.Name, s.device.Status()
+	} else if !s.control {
+		status.Fault = s.fault
+	}
+	return status
+}

@@ -1,0 +1,171 @@
+package minion
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"saltgate/internal/value"
+	"saltgate/pillar"
+	"saltgate/proxy/config"
+	"saltgate/proxy/master"
+)
+
+var (
+	errNoPillar = errors.New("the pillar has not come from the master yet")
+	errControl  = errors.New("this is a control proxy, which has no device; target the members of its pool")
+)
+
+// CompilePillar asks the master for a pillar without keeping it.
+func (m *Minion) CompilePillar(ctx context.Context, req master.PillarRequest) (*value.Dict, error) {
+	s := m.now.Load()
+	req.Grains = cmp.Or(req.Grains, s.grains)
+	req.SaltEnv = cmp.Or(req.SaltEnv, s.files.Text("saltenv"))
+	req.PillarEnv = cmp.Or(req.PillarEnv, s.files.Text("pillarenv"))
+	if s.files.Flag("pillarenv_from_saltenv") {
+		req.PillarEnv = cmp.Or(req.PillarEnv, req.SaltEnv)
+	}
+	req.Extra = cmp.Or(req.Extra, m.forExternalPillars(s.files))
+	return m.opts.Master.Pillar(ctx, req)
+}
+
+// forExternalPillars returns the options that pass_to_ext_pillars names.
+func (m *Minion) forExternalPillars(files *config.Config) (extra *value.Dict) {
+	for _, path := range files.Texts("pass_to_ext_pillars") {
+		if v, ok := value.Lookup(files.Opts(m.opts.ID), path, ":"); ok {
+			for _, key := range slices.Backward(strings.Split(path, ":")) {
+				v = value.DictOf(key, v)
+			}
+			extra = extra.Merged(v.(*value.Dict), true)
+		}
+	}
+	return extra
+}
+
+// RefreshPillar replaces the pillar, and applies what changed in it. A broken
+// one is an error, and replaces only one that was no better.
+func (m *Minion) RefreshPillar(ctx context.Context) error {
+	err := m.fetchPillar(ctx)
+	if !m.Knows() && m.now.Load().device != nil {
+		m.background(m.learnOrLog)
+	}
+	return err
+}
+
+// Reload reads the minion's files and its pillar again.
+func (m *Minion) Reload(ctx context.Context) error {
+	if err := m.rereadFiles(); err != nil {
+		return err
+	}
+	m.loadOwnServices()
+	return m.RefreshPillar(ctx)
+}
+
+func (m *Minion) fetchPillar(ctx context.Context) error {
+	return m.pillarTurn.do(ctx, func() error {
+		asked := m.now.Load()
+		data, err := m.CompilePillar(ctx, master.PillarRequest{Grains: asked.grains})
+		if err != nil {
+			return fmt.Errorf("fetching the pillar: %w", err)
+		}
+		var members []string
+		err = m.update(func(next *state) (err error) {
+			members, err = m.apply(next, data, asked.facts)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("the old pillar stays, since the new one is broken: %w", err)
+		}
+		m.loadPillarServices()
+		now := m.now.Load()
+		if now.control {
+			m.opts.OnMembers(members)
+			return nil
+		}
+		return now.fault
+	})
+}
+
+// apply puts a pillar, compiled with the given facts, into the next state.
+func (m *Minion) apply(next *state, data *value.Dict, with facts) (members []string, err error) {
+	proxy, _ := next.files.Opt("proxy").(*value.Dict)
+	proxy = cmp.Or(proxy, data.Sub("proxy"))
+	control := proxy.At("proxytype") == "deltaproxy"
+	var spec pillar.Spec
+	if control {
+		members, err = m.members(proxy, data)
+	} else {
+		options := pillar.Options{OldAlgorithms: next.files.Saltgate.OldAlgorithms, CloseIdle: !next.files.Flag("proxy_always_alive")}
+		spec, err = pillar.Device(proxy, options, m.pool.Platforms)
+	}
+	unrendered := renderErrors(data)
+	if working := next.device != nil || next.control; working && (err != nil || unrendered != nil && renderErrors(next.pillar) == nil) {
+		return nil, errors.Join(unrendered, err)
+	}
+	if next.device != nil && control || next.control && !control {
+		return nil, errors.New("proxytype changes to or from deltaproxy, which needs a restart")
+	}
+	next.pillar, next.config = data, withPillar(next.files, data)
+	switch {
+	case err != nil:
+		next.fault = fmt.Errorf("%s has no device: %w", m.opts.ID, errors.Join(unrendered, err))
+		return nil, nil
+	case control:
+		next.control, next.fault = true, errControl
+		return members, nil
+	}
+	if next.facts.of != identity(spec) {
+		next.facts = facts{}
+	}
+	next.facts.pillared = next.facts.of != "" && with.of == next.facts.of && value.Equal(with.steady(), next.facts.steady())
+	return nil, m.attach(next, spec)
+}
+
+func renderErrors(data *value.Dict) error {
+	if faults := data.At("_errors"); value.Truthy(faults) {
+		return fmt.Errorf("the pillar did not render: %s", value.Str(faults))
+	}
+	return nil
+}
+
+// members returns the ids of a control proxy's pool.
+func (m *Minion) members(proxy, data *value.Dict) ([]string, error) {
+	if m.opts.OnMembers == nil {
+		return nil, errors.New("a pool's member cannot be a control proxy too")
+	}
+	listed := proxy.At("ids")
+	if listed == nil {
+		listed = data.Sub("proxy").At("ids")
+	}
+	items, ok := value.Items(listed)
+	if byID, isMapping := listed.(*value.Dict); isMapping {
+		items, ok = byID.Keys(), true
+	}
+	if !ok {
+		return nil, errors.New("proxy: ids must list the pool's minions")
+	}
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = value.Str(item)
+	}
+	return ids, nil
+}
+
+// withPillar applies proxy_merge_pillar_in_opts.
+func withPillar(files *config.Config, data *value.Dict) *config.Config {
+	if !files.Flag("proxy_merge_pillar_in_opts") {
+		return files
+	}
+	merged := value.NewDict(data.Len())
+	for key, v := range data.All() {
+		// The pillar may not move the minion, or its files.
+		if name := value.Str(key); !slices.Contains([]string{"master", "saltgate", "root_dir", "cachedir", "default_include"}, name) {
+			merged.Set(key, value.Copy(files.Opt(name)))
+			merged.Merge(value.DictOf(key, v), files.Flag("proxy_deep_merge_pillar_in_opts"))
+		}
+	}
+	return files.With(merged)
+}
