@@ -1,13 +1,13 @@
 package yaml
 
 import (
-	"encoding/base64"
 	"fmt"
 	"math"
 	"math/big"
 	"slices"
 	"strings"
 
+	"saltgate/internal/digest"
 	"saltgate/internal/value"
 )
 
@@ -21,6 +21,17 @@ const (
 	Flow
 	Block
 )
+
+// LayoutOf reads a default_flow_style argument.
+func LayoutOf(flowStyle value.Value) Layout {
+	switch {
+	case flowStyle == nil:
+		return FlowLeaves
+	case value.Truthy(flowStyle):
+		return Flow
+	}
+	return Block
+}
 
 // DumpOptions are the keywords of PyYAML's dump. The zero value is Salt's safe_dump.
 type DumpOptions struct {
@@ -131,18 +142,9 @@ func representScalar(v value.Value) *node {
 		}
 		return &node{text: text}
 	case value.Bytes:
-		return &node{text: Base64Lines([]byte(v)), binary: true}
+		return &node{text: digest.Base64Lines(string(v)), binary: true}
 	}
 	panic(value.Fault(fmt.Sprintf("cannot represent an object of type '%s' in YAML", value.TypeName(v))))
-}
-
-// Base64Lines is base64 in lines of 76 characters, as !!binary and MIME have it.
-func Base64Lines(data []byte) string {
-	var text []byte
-	for line := range slices.Chunk(data, 57) {
-		text = append(base64.StdEncoding.AppendEncode(text, line), '\n')
-	}
-	return string(text)
 }
 
 // Scalar writes a scalar so that it can stand anywhere in a document, on one line.

@@ -45,7 +45,8 @@ type predicate func(Subject) bool
 func never(Subject) bool { return false }
 
 // Compile reads tgt as a target of the given kind, Salt's tgt_type; "" is glob.
-// A target that does not compile selects nobody.
+// A target that does not compile selects nobody. The error for a kind that we
+// lack, such as range, is errors.ErrUnsupported.
 func Compile(tgt value.Value, kind string, opts Options) (*Target, error) {
 	if opts.Delimiter == "" {
 		opts.Delimiter = defaultDelimiter
@@ -116,7 +117,7 @@ func compile(tgt value.Value, kind string, opts Options) (predicate, error) {
 	case "resource":
 		return never, nil // no minion here manages resources
 	}
-	return nil, fmt.Errorf("the target type '%s' is not supported", kind)
+	return nil, fmt.Errorf("the target type '%s' is not supported: %w", kind, errors.ErrUnsupported)
 }
 
 func matchesStart(re *pyre.Regexp, text string) bool {

@@ -1,0 +1,21 @@
+package value
+
+// Unshared returns a copy of v in which no list or dict occurs twice, so that
+// changing what a YAML alias gave leaves its anchor alone. The caller bounds v.
+func Unshared(v Value) Value {
+	switch v := v.(type) {
+	case *List:
+		items := make([]Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = Unshared(item)
+		}
+		return NewList(items...)
+	case *Dict:
+		d := v.Clone()
+		for i, e := range d.entries {
+			d.entries[i].val = Unshared(e.val)
+		}
+		return d
+	}
+	return v
+}
