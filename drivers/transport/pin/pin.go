@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/crypto/ssh"
+
 	"saltgate/drivers"
 	"saltgate/internal/store"
 )
@@ -50,6 +52,22 @@ func fingerprint(key []byte) string {
 	return "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 }
 
+// record is what a pin's file holds: the fingerprint, then the type of an SSH key.
+func record(key []byte) []byte {
+	if parsed, err := ssh.ParsePublicKey(key); err == nil {
+		return []byte(fingerprint(key) + " " + parsed.Type() + "\n")
+	}
+	return []byte(fingerprint(key) + "\n")
+}
+
+// KeyType returns the type of the SSH key pinned for address, such as
+// "ssh-rsa", or "". Asking for that type again keeps the pin good when a
+// device gains a key of another.
+func (s Set) KeyType(address string) string {
+	_, keyType, _ := load(s.path(pinnedDir, address)) // Check reports a file that cannot be read.
+	return keyType
+}
+
 // Check pins key if the address has no pin yet. If it has another, Check keeps
 // the newcomer for Accept and returns drivers.ErrKeyChanged.
 func (s Set) Check(address string, key []byte) error {
@@ -60,7 +78,7 @@ func (s Set) Check(address string, key []byte) error {
 	offered := fingerprint(key)
 	switch pinned {
 	case "":
-		return format.Save(s.path(pinnedDir, address), []byte(offered+"\n"))
+		return format.Save(s.path(pinnedDir, address), record(key))
 	case offered:
 		// The real device is back, so whatever stood in for it must not be accepted later.
 		if err := os.Remove(s.path(offeredDir, address)); !errors.Is(err, fs.ErrNotExist) {
@@ -71,7 +89,7 @@ func (s Set) Check(address string, key []byte) error {
 	changed := drivers.Errorf(drivers.ErrKeyChanged,
 		"the key of %s has changed from %s to %s; if that is expected, run: saltgate hostkey accept %s",
 		address, pinned, offered, s.Minion)
-	return errors.Join(changed, format.Save(s.path(offeredDir, address), []byte(offered+"\n")))
+	return errors.Join(changed, format.Save(s.path(offeredDir, address), record(key)))
 }
 
 // pinned returns the address's fingerprint, or "" before the first contact.
@@ -79,7 +97,8 @@ func (s Set) pinned(address string) (string, error) {
 	if s.Dir == "" {
 		return "", fmt.Errorf("no folder is set for the pinned keys of %q", s.Minion)
 	}
-	return load(s.path(pinnedDir, address))
+	digest, _, err := load(s.path(pinnedDir, address))
+	return digest, err
 }
 
 // Accept pins the keys that were last refused, and no others, and returns them.
@@ -119,17 +138,17 @@ func (s Set) path(folder, address string) string {
 	return filepath.Join(s.Dir, folder, url.QueryEscape(address))
 }
 
-func load(path string) (string, error) {
+func load(path string) (digest, keyType string, err error) {
 	payload, err := format.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return "", "", nil
 	}
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	digest := strings.TrimSpace(string(payload))
+	digest, keyType, _ = strings.Cut(strings.TrimSpace(string(payload)), " ")
 	if digest == "" {
-		return "", fmt.Errorf("%s holds no fingerprint", path)
+		return "", "", fmt.Errorf("%s holds no fingerprint", path)
 	}
-	return digest, nil
+	return digest, keyType, nil
 }
