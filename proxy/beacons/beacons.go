@@ -6,6 +6,7 @@ import "saltgate/proxy/beacon"
 // All returns every kind of beacon.
 func All() []beacon.Kind {
 	return []beacon.Kind{
+		napalm,
 		reachable,
 	}
 }

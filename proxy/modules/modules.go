@@ -4,10 +4,23 @@ package modules
 import (
 	"saltgate/proxy/call"
 	"saltgate/proxy/modules/beacons"
+	"saltgate/proxy/modules/bgp"
+	"saltgate/proxy/modules/ciscoconfparse"
+	"saltgate/proxy/modules/iosconfig"
 	"saltgate/proxy/modules/mine"
+	"saltgate/proxy/modules/napalm"
+	"saltgate/proxy/modules/napalmformula"
+	"saltgate/proxy/modules/net"
+	"saltgate/proxy/modules/netmiko"
+	"saltgate/proxy/modules/ntp"
+	"saltgate/proxy/modules/probes"
+	"saltgate/proxy/modules/route"
 	"saltgate/proxy/modules/saltutil"
 	"saltgate/proxy/modules/schedule"
+	"saltgate/proxy/modules/snmp"
 	"saltgate/proxy/modules/sys"
+	"saltgate/proxy/modules/textfsm"
+	"saltgate/proxy/modules/users"
 	"saltgate/proxy/states"
 )
 
@@ -16,9 +29,22 @@ func Registry() *call.Registry {
 	return call.NewRegistry(
 		states.Docs(),
 		beacons.Funcs(),
+		bgp.Funcs(),
+		ciscoconfparse.Funcs(),
+		iosconfig.Funcs(),
 		mine.Funcs(),
+		napalm.Funcs(),
+		napalmformula.Funcs(),
+		net.Funcs(),
+		netmiko.Funcs(),
+		ntp.Funcs(),
+		probes.Funcs(),
+		route.Funcs(),
 		saltutil.Funcs(),
 		schedule.Funcs(),
+		snmp.Funcs(),
 		sys.Funcs(),
+		textfsm.Funcs(),
+		users.Funcs(),
 	)
 }

@@ -7,6 +7,11 @@ import (
 	"saltgate/proxy/call"
 	"saltgate/proxy/state"
 	"saltgate/proxy/states/beacon"
+	"saltgate/proxy/states/netconfig"
+	"saltgate/proxy/states/netntp"
+	"saltgate/proxy/states/netsnmp"
+	"saltgate/proxy/states/netusers"
+	"saltgate/proxy/states/probes"
 	"saltgate/proxy/states/schedule"
 )
 
@@ -14,6 +19,11 @@ import (
 func All() []state.Func {
 	return slices.Concat(
 		beacon.Funcs(),
+		netconfig.Funcs(),
+		netntp.Funcs(),
+		netsnmp.Funcs(),
+		netusers.Funcs(),
+		probes.Funcs(),
 		schedule.Funcs(),
 	)
 }

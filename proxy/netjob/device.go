@@ -1,0 +1,84 @@
+package netjob
+
+import (
+	"context"
+	"fmt"
+
+	"saltgate/devices"
+	"saltgate/drivers"
+	"saltgate/proxy/call"
+)
+
+// Platform returns that of the job's device. A minion with no device has one that can do nothing.
+func Platform(j *call.Job) *drivers.Platform {
+	if p := j.Minion.Spec().Platform; p != nil {
+		return p
+	}
+	return &drivers.Platform{}
+}
+
+// NotImplemented is the error for a method that the job's device lacks.
+func NotImplemented(j *call.Job, method string) error {
+	if _, err := j.Minion.Device(); err != nil {
+		return err
+	}
+	spec := j.Minion.Spec()
+	if spec.ProxyType != "napalm" {
+		return drivers.Errorf(drivers.ErrUnsupported, "%s is not implemented for proxytype %s!", method, spec.ProxyType)
+	}
+	return drivers.Errorf(drivers.ErrUnsupported, "%s is not implemented for the NAPALM %s driver!", method, Platform(j).Name)
+}
+
+// OnDevice runs work on the job's device, whose platform must have the
+// capability C. An error names the method and the device, as Salt's does.
+func OnDevice[C any](j *call.Job, method string, work func(*devices.Device) error) error {
+	device, err := j.Minion.Device()
+	if err != nil {
+		return err
+	}
+	target := device.Target()
+	if !drivers.Supports[C](target.Platform) {
+		return NotImplemented(j, method)
+	}
+	if err = work(device); err == nil {
+		return nil
+	}
+	address := target.Settings.Host
+	if target.Settings.Port != 0 {
+		address = target.Settings.Address(0)
+	}
+	return fmt.Errorf(`Cannot execute "%s" on %s as %s. Reason: %w!`, method, address, target.Settings.User, err)
+}
+
+// Read gives work a turn with the driver. It must change nothing, since it runs again if the session was dead.
+func Read[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (R, error) {
+	return inTurn(ctx, j, method, (*devices.Device).Read, work)
+}
+
+// Alter gives work that may change the device a turn with the driver, once, if the job may commit.
+func Alter[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (result R, err error) {
+	if err := j.MayCommit(ctx); err != nil {
+		return result, err
+	}
+	return inTurn(ctx, j, method, (*devices.Device).Do, work)
+}
+
+type turn func(*devices.Device, context.Context, func(context.Context, drivers.Driver) error) error
+
+func inTurn[C, R any](ctx context.Context, j *call.Job, method string, take turn, work func(C, context.Context) (R, error)) (result R, err error) {
+	err = OnDevice[C](j, method, func(device *devices.Device) error {
+		return take(device, ctx, func(ctx context.Context, d drivers.Driver) (err error) {
+			// A new pillar may have changed the platform while the job waited.
+			capable, ok := d.(C)
+			if !ok {
+				return drivers.ErrUnsupported
+			}
+			result, err = work(capable, ctx)
+			return err
+		})
+	})
+	return result, err
+}
+
+// Origin says who asked for the job, for the audit trail.
+func Origin(j *call.Job) devices.Origin { return devices.Origin{JID: j.JID, User: j.User} }
