@@ -24,3 +24,11 @@ func CheckItems(count int) {
 		panic(Errorf("a collection grew past the limit of %d elements", MaxItems))
 	}
 }
+
+// checkWalk ends a walk over a value that holds itself, or that doubles at each level.
+func checkWalk(visited, depth int) {
+	if depth > value.MaxDepth {
+		panic(Errorf("a value is nested past the limit of %d levels", value.MaxDepth))
+	}
+	CheckItems(visited)
+}

@@ -1,6 +1,7 @@
 package py
 
 import (
+	"fmt"
 	"html"
 	"slices"
 	"strings"
@@ -34,6 +35,14 @@ func Escape(v Value) Markup {
 		s = Replace(s, e[0], e[1], -1)
 	}
 	return Markup(s)
+}
+
+// JSONMarkup returns JSON with the characters that mean something in HTML spelt as escapes.
+func JSONMarkup(json string) Markup {
+	for _, c := range "<>&'" {
+		json = Replace(json, string(c), fmt.Sprintf(`\u%04x`, c), -1)
+	}
+	return Markup(json)
 }
 
 // Like returns s as a Markup if model is one.

@@ -146,11 +146,8 @@ func reprHeld(h holder) string {
 	count := 0
 	var check func(v Value, depth int)
 	check = func(v Value, depth int) {
-		if depth > value.MaxDepth {
-			panic(Errorf("a value is nested past the limit of %d levels", value.MaxDepth))
-		}
 		count++
-		CheckItems(count)
+		checkWalk(count, depth)
 		items, _ := value.Items(v)
 		switch v := v.(type) {
 		case holder:
