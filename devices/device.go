@@ -142,7 +142,11 @@ func (d *Device) Reconnect(ctx context.Context) error {
 	return d.inTurn(ctx, func(ctx context.Context) error {
 		d.logOut(ctx, "the session was reopened")
 		d.endBackOff()
-		return d.probe(ctx)
+		if err := d.probe(ctx); err != nil {
+			return err
+		}
+		d.tidy(ctx)
+		return nil
 	})
 }
 

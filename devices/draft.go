@@ -43,9 +43,7 @@ func (d *Device) lock(ctx context.Context) (*draft, error) {
 	if err := d.connect(ctx); err != nil {
 		return nil, err
 	}
-	if err := d.abandonLeftovers(ctx); err != nil {
-		d.opts.Log.Warn("an earlier candidate is still on the device", "error", d.scrub(err))
-	}
+	d.tidy(ctx)
 	c := &draft{device: d, name: "saltgate_" + strings.ToLower(rand.Text()[:16])}
 	// Written first, so that the candidate is found again even after a crash.
 	if drivers.Supports[drivers.Abandoner](d.target.Platform) {
@@ -152,6 +150,13 @@ func (d *Device) abandonLeftovers(ctx context.Context) error {
 		}
 	}
 	return failed
+}
+
+// tidy is abandonLeftovers for a job that can go on without it.
+func (d *Device) tidy(ctx context.Context) {
+	if err := d.abandonLeftovers(ctx); err != nil {
+		d.opts.Log.Warn("cannot tidy up", "error", d.scrub(err))
+	}
 }
 
 func (d *Device) forgetLeftover(name string) {

@@ -119,7 +119,8 @@ func (d *Device) checkHealth() {
 				return err
 			}
 		}
-		return d.abandonLeftovers(ctx)
+		d.tidy(ctx)
+		return nil
 	})
 }
 

@@ -199,7 +199,7 @@ func (d *Device) insist(ctx context.Context, w work) (err error) {
 			}
 		}
 		d.arrived = time.Now()
-		if err = d.use(ctx, w); err == nil || d.session != nil {
+		if err = d.use(ctx, w); err == nil || d.session != nil || errors.Is(err, drivers.ErrLoginRefused) {
 			break
 		}
 	}

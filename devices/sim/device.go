@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -70,7 +69,7 @@ type Device struct {
 
 // Start returns a device that listens on its personality's protocol.
 func Start(p *Personality, o Options) (*Device, error) {
-	o.Name = cmp.Or(o.Name, strings.ReplaceAll(p.Name, "_", "-")+"1")
+	o.Name = cmp.Or(o.Name, p.DeviceName(1))
 	o.User, o.Password = cmp.Or(o.User, DefaultUser), cmp.Or(o.Password, DefaultPassword)
 	o.Size = o.Size.orSmall()
 	sum := sha256.Sum256([]byte(o.Name))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"strings"
 )
 
 // Protocol is a way to reach a device.
@@ -31,6 +32,11 @@ type Personality struct {
 	OptionalArgs map[string]any
 	// New returns the state of a device that has just been delivered.
 	New func(d *Device) Machine
+}
+
+// DeviceName returns the name of the platform's nth device, such as ios1.
+func (p *Personality) DeviceName(n int) string {
+	return fmt.Sprint(strings.ReplaceAll(p.Name, "_", "-"), n)
 }
 
 // Machine is one device's state. It answers on a protocol by also being a
