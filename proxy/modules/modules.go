@@ -14,6 +14,7 @@ import (
 	"saltgate/proxy/modules/netmiko"
 	"saltgate/proxy/modules/ntp"
 	"saltgate/proxy/modules/probes"
+	"saltgate/proxy/modules/renderer"
 	"saltgate/proxy/modules/route"
 	"saltgate/proxy/modules/saltutil"
 	"saltgate/proxy/modules/schedule"
@@ -39,6 +40,7 @@ func Registry() *call.Registry {
 		netmiko.Funcs(),
 		ntp.Funcs(),
 		probes.Funcs(),
+		renderer.Funcs(),
 		route.Funcs(),
 		saltutil.Funcs(),
 		schedule.Funcs(),
