@@ -13,12 +13,15 @@ var Platform = &drivers.Platform{
 	Name:   "dummy",
 	Driver: (*Driver)(nil),
 	Open: func(context.Context, drivers.Settings, drivers.Pins) (drivers.Driver, error) {
-		return &Driver{}, nil
+		return &Driver{packages: firstPackages(), services: firstServices()}, nil
 	},
 }
 
-// Driver talks to nothing.
-type Driver struct{}
+// Driver talks to nothing. Its packages and services last as long as its session.
+type Driver struct {
+	packages []drivers.Package
+	services []service
+}
 
 // Alive is always true.
 func (*Driver) Alive() bool { return true }

@@ -6,6 +6,8 @@ import (
 	"saltgate/proxy/modules/beacons"
 	"saltgate/proxy/modules/bgp"
 	"saltgate/proxy/modules/ciscoconfparse"
+	"saltgate/proxy/modules/cmd"
+	"saltgate/proxy/modules/file"
 	"saltgate/proxy/modules/iosconfig"
 	"saltgate/proxy/modules/mine"
 	"saltgate/proxy/modules/napalm"
@@ -13,12 +15,15 @@ import (
 	"saltgate/proxy/modules/net"
 	"saltgate/proxy/modules/netmiko"
 	"saltgate/proxy/modules/ntp"
+	"saltgate/proxy/modules/pkg"
 	"saltgate/proxy/modules/probes"
 	"saltgate/proxy/modules/renderer"
 	"saltgate/proxy/modules/route"
 	"saltgate/proxy/modules/saltutil"
 	"saltgate/proxy/modules/schedule"
+	"saltgate/proxy/modules/service"
 	"saltgate/proxy/modules/snmp"
+	"saltgate/proxy/modules/state"
 	"saltgate/proxy/modules/sys"
 	"saltgate/proxy/modules/textfsm"
 	"saltgate/proxy/modules/users"
@@ -32,6 +37,8 @@ func Registry() *call.Registry {
 		beacons.Funcs(),
 		bgp.Funcs(),
 		ciscoconfparse.Funcs(),
+		cmd.Funcs(),
+		file.Funcs(),
 		iosconfig.Funcs(),
 		mine.Funcs(),
 		napalm.Funcs(),
@@ -39,12 +46,15 @@ func Registry() *call.Registry {
 		net.Funcs(),
 		netmiko.Funcs(),
 		ntp.Funcs(),
+		pkg.Funcs(),
 		probes.Funcs(),
 		renderer.Funcs(),
 		route.Funcs(),
 		saltutil.Funcs(),
 		schedule.Funcs(),
+		service.Funcs(),
 		snmp.Funcs(),
+		state.Funcs(),
 		sys.Funcs(),
 		textfsm.Funcs(),
 		users.Funcs(),

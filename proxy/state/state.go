@@ -5,7 +5,10 @@ package state
 
 import (
 	"context"
+	"strings"
+	"time"
 
+	"saltgate/internal/value"
 	"saltgate/proxy/call"
 )
 
@@ -30,6 +33,9 @@ type Func struct {
 // Body does a state's work. An error fails the state, with its text as the comment.
 type Body func(ctx context.Context, c *Call) (Result, error)
 
+// Wait is the body of a state that acts only through OnWatch.
+func Wait(context.Context, *Call) (Result, error) { return Result{Outcome: Succeeded}, nil }
+
 // Call is one run of one state.
 type Call struct {
 	// Args are the state's arguments, bound to Func.Params.
@@ -44,6 +50,54 @@ type Call struct {
 
 // Test reports whether the state must only say what it would change.
 func (c *Call) Test() bool { return c.Job.DryRun() }
+
+// Invoke runs another state function as part of this state, with the given arguments.
+func (c *Call) Invoke(ctx context.Context, fn Func, keywords *value.Dict) (Result, error) {
+	args, err := fn.Params.Bind(nil, keywords)
+	if err != nil {
+		return Result{}, err
+	}
+	return fn.Run(ctx, &Call{Args: args, Job: c.Job, ID: c.ID, SLS: c.SLS, Name: value.Str(args.Value("name"))})
+}
+
+// ListOf reads an argument that is a list, or one value for a list of one. None is an empty list.
+func ListOf(v value.Value) []value.Value {
+	if items, ok := value.Items(v); ok || v == nil {
+		return items
+	}
+	return []value.Value{v}
+}
+
+// Split reads an argument that is a list, or text with commas.
+func Split(v value.Value) []value.Value {
+	if items, ok := value.Items(v); ok || v == nil || v == "" {
+		return items
+	}
+	var items []value.Value
+	for part := range strings.SplitSeq(value.Str(v), ",") {
+		items = append(items, strings.TrimSpace(part))
+	}
+	return items
+}
+
+// Texts returns each value as text.
+func Texts(items []value.Value) []string {
+	list := make([]string, len(items))
+	for i, item := range items {
+		list[i] = value.Str(item)
+	}
+	return list
+}
+
+// Sleep waits for a number of seconds, or until the context ends.
+func Sleep(ctx context.Context, seconds float64) error {
+	select {
+	case <-time.After(time.Duration(min(seconds, 1e9) * float64(time.Second))):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
 
 // Docs describes state functions, under each of their names, for the registry.
 func Docs(funcs []Func) []call.StateDoc {

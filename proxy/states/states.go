@@ -7,24 +7,42 @@ import (
 	"saltgate/proxy/call"
 	"saltgate/proxy/state"
 	"saltgate/proxy/states/beacon"
+	"saltgate/proxy/states/cmd"
+	"saltgate/proxy/states/event"
+	"saltgate/proxy/states/file"
+	"saltgate/proxy/states/grains"
+	"saltgate/proxy/states/loop"
+	"saltgate/proxy/states/module"
 	"saltgate/proxy/states/netconfig"
 	"saltgate/proxy/states/netntp"
 	"saltgate/proxy/states/netsnmp"
 	"saltgate/proxy/states/netusers"
+	"saltgate/proxy/states/pkg"
 	"saltgate/proxy/states/probes"
 	"saltgate/proxy/states/schedule"
+	"saltgate/proxy/states/service"
+	"saltgate/proxy/states/test"
 )
 
 // All returns every state function.
 func All() []state.Func {
 	return slices.Concat(
 		beacon.Funcs(),
+		cmd.Funcs(),
+		event.Funcs(),
+		file.Funcs(),
+		grains.Funcs(),
+		loop.Funcs(),
+		module.Funcs(),
 		netconfig.Funcs(),
 		netntp.Funcs(),
 		netsnmp.Funcs(),
 		netusers.Funcs(),
+		pkg.Funcs(),
 		probes.Funcs(),
 		schedule.Funcs(),
+		service.Funcs(),
+		test.Funcs(),
 	)
 }
 

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"cmp"
+	"context"
+
+	"saltgate/drivers"
+	"saltgate/internal/value"
+	"saltgate/proxy/call"
+)
+
+// Installed maps each installed package to its version.
+func Installed(ctx context.Context, j *call.Job) (*value.Dict, error) {
+	packages, err := Read(ctx, j, func(ctx context.Context, p drivers.Packages) ([]drivers.Package, error) {
+		return p.InstalledPackages(ctx)
+	})
+	return Versions(packages), err
+}
+
+// Versions maps names to versions.
+func Versions(packages []drivers.Package) *value.Dict {
+	versions := value.NewDict(len(packages))
+	for _, p := range packages {
+		versions.Set(p.Name, p.Version)
+	}
+	return versions
+}
+
+// Names returns the packages' names.
+func Names(packages []drivers.Package) (names []string) {
+	for _, p := range packages {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// Requested reads "pkgs", a list of names and {name: version}, or else "name" and "version".
+func Requested(a call.Args) (packages []drivers.Package, _ error) {
+	items, isList := value.Items(a.Value("pkgs"))
+	if !isList && a.Value("pkgs") != nil {
+		return nil, call.Invalid("pkgs must be a list")
+	}
+	if !isList && a.Text("name") != "" {
+		return []drivers.Package{{Name: a.Text("name"), Version: a.Text("version")}}, nil
+	}
+	for _, item := range items {
+		pinned, ok := item.(*value.Dict)
+		if !ok {
+			pinned = value.DictOf(value.Str(item), nil)
+		}
+		for name, version := range pinned.All() {
+			if version == nil {
+				version = ""
+			}
+			packages = append(packages, drivers.Package{Name: value.Str(name), Version: value.Str(version)})
+		}
+	}
+	return packages, nil
+}
+
+// Refresh updates the index of packages, where the platform has one.
+func Refresh(ctx context.Context, j *call.Job) error {
+	if !Has[drivers.PackageIndex](j) {
+		return nil
+	}
+	_, err := Read(ctx, j, func(ctx context.Context, p drivers.PackageIndex) (struct{}, error) {
+		return struct{}{}, p.RefreshPackages(ctx)
+	})
+	return err
+}
+
+// Altered is the packages after some work.
+type Altered struct {
+	// Now maps names to versions, and Changes maps names to {old, new}.
+	Now, Changes *value.Dict
+}
+
+// Install installs packages.
+func Install(ctx context.Context, j *call.Job, packages []drivers.Package) (Altered, error) {
+	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.InstallPackages(ctx, packages) })
+}
+
+// Uninstall removes packages.
+func Uninstall(ctx context.Context, j *call.Job, names []string) (Altered, error) {
+	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.RemovePackages(ctx, names) })
+}
+
+// Upgrade upgrades all packages.
+func Upgrade(ctx context.Context, j *call.Job) (Altered, error) {
+	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.UpgradePackages(ctx) })
+}
+
+// alter finds what work changed, even if it failed part of the way.
+func alter(ctx context.Context, j *call.Job, work func(context.Context, drivers.Packages) error) (Altered, error) {
+	before, err := Installed(ctx, j)
+	if err != nil {
+		return Altered{}, err
+	}
+	failure := Change(ctx, j, work)
+	after, err := Installed(ctx, j)
+	if err != nil {
+		return Altered{}, cmp.Or(failure, err)
+	}
+	changes := value.NewDict(0)
+	for _, name := range append(before.Keys(), after.Keys()...) {
+		old, _ := before.At(name.(string)).(string)
+		if now, _ := after.At(name.(string)).(string); now != old {
+			changes.Set(name, value.DictOf("old", old, "new", now))
+		}
+	}
+	return Altered{after, changes}, failure
+}

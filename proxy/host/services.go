@@ -1,0 +1,18 @@
+package host
+
+import (
+	"context"
+
+	"saltgate/drivers"
+	"saltgate/proxy/call"
+)
+
+// ServiceNames returns the device's services.
+func ServiceNames(ctx context.Context, j *call.Job) ([]string, error) {
+	return Read(ctx, j, func(ctx context.Context, s drivers.Services) ([]string, error) { return s.ServiceNames(ctx) })
+}
+
+// EnableService sets whether a service starts at boot.
+func EnableService(ctx context.Context, j *call.Job, name string, atBoot bool) error {
+	return Change(ctx, j, func(ctx context.Context, s drivers.ServiceManager) error { return s.EnableService(ctx, name, atBoot) })
+}

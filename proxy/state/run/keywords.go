@@ -1,0 +1,120 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"saltgate/internal/value"
+	"saltgate/proxy/call"
+	"saltgate/proxy/state"
+	"saltgate/proxy/state/compile"
+)
+
+// isKeyword reports whether an argument belongs to the state system, not to the function.
+func isKeyword(name string) bool {
+	switch name {
+	case "onlyif", "unless", "creates", "check_cmd", "cmd_opts_exclude", "retry", "failhard", "no_log", "fire_event",
+		"saltenv", "test", "reload_grains", "reload_pillar":
+		return true
+	case "reload_modules", "force_reload_modules", "aggregate":
+		return true // There are no modules to reload, and aggregating only saves time.
+	}
+	return compile.IsKeyword(name) || isUnsupported(name)
+}
+
+// isUnsupported reports whether Salt has a keyword for every state that we
+// honour only where the function has such a parameter.
+func isUnsupported(name string) bool {
+	switch name {
+	case "parallel", "runas", "runas_password", "umask", "provider", "beacon":
+		return true
+	}
+	return false
+}
+
+// refuse finds the keywords that cannot be honoured, before any state has run.
+func (t Table) refuse(plan *compile.Plan) error {
+	var faults compile.Errors
+	for _, step := range plan.Steps {
+		fn := t[step.Function()]
+		if fn == nil || step.Trial {
+			continue
+		}
+		for key, v := range step.Args.All() {
+			name := value.Str(key)
+			if isUnsupported(name) && value.Truthy(v) && fn.Params.Index(name) < 0 {
+				faults = append(faults, fmt.Sprintf("State '%s' in SLS '%s' has '%s', which saltgate does not support for %s; remove it", step.ID, step.SLS, name, step.Function()))
+			}
+			if name == "retry" {
+				if _, err := readRetry(v); err != nil {
+					faults = append(faults, fmt.Sprintf("The retry of state '%s' in SLS '%s' is not valid: %v", step.ID, step.SLS, err))
+				}
+			}
+		}
+	}
+	if faults != nil {
+		return faults
+	}
+	return nil
+}
+
+// Check returns the compile.Errors that keep a chunk from being called.
+func (t Table) Check(ctx context.Context, j *call.Job, c *compile.Chunk) error {
+	if faults := t.check(ctx, j, turn{Chunk: c}); faults != nil {
+		return faults
+	}
+	return nil
+}
+
+func (t Table) check(ctx context.Context, j *call.Job, c turn) (faults compile.Errors) {
+	if _, isText := c.Name.(string); !isText {
+		return compile.Errors{fmt.Sprintf("ID '%s' in SLS '%s' is not formed as a string, but is a %s", value.Str(c.Name), c.SLS, value.TypeName(c.Name))}
+	}
+	name := c.Function()
+	fn := t[name]
+	if c.reacting && !t.Watches(name) {
+		name, fn = c.Module+".mod_watch", nil
+	}
+	if fn == nil {
+		reason := j.Unavailable(ctx, call.StatesDir, name)
+		if c.SLS != "" {
+			return compile.Errors{fmt.Sprintf("State '%s' was not found in SLS '%s'", name, c.SLS), "Reason: " + reason.Error()}
+		}
+		faults = compile.Errors{fmt.Sprintf("Specified state '%s' was not found", name)}
+		if missing, ok := errors.AsType[*call.UnavailableError](reason); ok && missing.Reason != "" {
+			faults = append(faults, missing.Reason)
+		}
+		return faults
+	}
+	for _, p := range fn.Params[1:] {
+		if p.Named() && !p.Optional && !c.Args.Has(p.Name) {
+			faults = append(faults, fmt.Sprintf("Missing parameter %s for state %s", p.Name, name))
+		}
+	}
+	return faults
+}
+
+// keywordsFor returns a private copy of the arguments that go to the function.
+func keywordsFor(fn *state.Func, c *compile.Chunk) (*value.Dict, error) {
+	keywords := value.NewDict(c.Args.Len() + 1)
+	keywords.Set("name", c.Name)
+	var unknown []string
+	for key, v := range c.Args.All() {
+		switch name := value.Str(key); {
+		case fn.Params.Index(name) >= 0, !isKeyword(name) && fn.Params.HasKeywords():
+			keywords.Set(name, value.Copy(v))
+		case !isKeyword(name):
+			unknown = append(unknown, "'"+name+"'")
+		}
+	}
+	switch last := len(unknown) - 1; last {
+	case -1:
+		return keywords, nil
+	case 0:
+		return nil, fmt.Errorf("%s is an invalid keyword argument for '%s'", unknown[0], c.Function())
+	default:
+		return nil, fmt.Errorf("%s and %s are invalid keyword arguments for '%s'", strings.Join(unknown[:last], ", "), unknown[last], c.Function())
+	}
+}
