@@ -8,10 +8,17 @@ UV := $(CACHE)/uv/bin/uv
 SALT3008 := $(CACHE)/salt3008/.installed
 SALT3006 := $(CACHE)/salt3006/.installed
 
-.PHONY: build judges test test-full lint
+.PHONY: build demo lab judges test test-full lint
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./...
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+# A real master, 50 simulated switches and one saltgate. The demo then stops; the lab stays up.
+demo: build $(SALT3008)
+	go run -trimpath ./e2e/demo
+
+lab: build $(SALT3008)
+	go run -trimpath ./e2e/demo -stay
 
 # Every test that needs no root.
 test: judges

@@ -29,7 +29,7 @@ type customFile struct {
 // Unavailable returns the error for a function (dir is ModulesDir) or state
 // (StatesDir) that we lack, saying so if it is in a site's own Python.
 func (j *Job) Unavailable(ctx context.Context, dir, name string) error {
-	missing := &UnavailableError{Name: name}
+	missing := &UnavailableError{Name: name, Reason: Instead(name)}
 	for file, err := range j.customFiles(ctx) {
 		if err == nil && file.dir == dir && file.module == Module(name) {
 			missing.Reason = fmt.Sprintf("It is in salt://%s, and saltgate cannot run custom Python.", file.path)

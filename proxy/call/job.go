@@ -49,7 +49,7 @@ type Job struct {
 	// Retcode is the job's return code, for a function to set.
 	Retcode int
 	// Guards are asked before each commit.
-	Guards []func() error
+	Guards []func(context.Context) error
 
 	view   *view
 	depth  int
@@ -130,7 +130,7 @@ func (j *Job) MayCommit(ctx context.Context) error {
 		return ErrDryRun
 	}
 	for _, guard := range j.Guards {
-		if err := guard(); err != nil {
+		if err := guard(ctx); err != nil {
 			return err
 		}
 	}

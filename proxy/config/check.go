@@ -57,7 +57,7 @@ var limitations = map[string]limitation{
 
 var (
 	// poolWide are the options that a pool's member cannot set for itself.
-	poolWide = []string{"master", "master_port", "master_finger", "root_dir", "saltgate"}
+	poolWide = []string{"master", "master_port", "master_finger", "root_dir", "cachedir", "saltgate"}
 	numbers  = []string{
 		"master_port", "publish_port", "keysize", "acceptance_wait_time", "acceptance_wait_time_max", "random_startup_delay", "auth_timeout",
 		"request_channel_timeout", "request_channel_tries", "max_event_size", "grains_refresh_every", "loop_interval", "mine_interval",

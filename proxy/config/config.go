@@ -127,6 +127,17 @@ func (c *Config) StateDir(id string) string { return filepath.Join(c.cacheDir(id
 // FilesDir returns the folder that a minion's jobs may read and write.
 func (c *Config) FilesDir(id string) string { return filepath.Join(c.cacheDir(id), "local") }
 
+// StoredIDs lists the minions about which something may be stored.
+func (c *Config) StoredIDs() (ids []string, err error) {
+	entries, err := os.ReadDir(c.Path("cachedir"))
+	for _, entry := range entries {
+		if entry.IsDir() {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, err
+}
+
 // CheckID refuses an id that cannot be the name of a folder.
 func CheckID(id string) error {
 	if !filepath.IsLocal(id) || id == "." || strings.ContainsAny(id, "/\\\x00\r\n") {

@@ -55,6 +55,21 @@ func Load(dir, id string) (*Config, string, error) {
 	return c, id, nil
 }
 
+// Reread returns the proxy's configuration as its files have it now. What
+// holds for the whole process must not have changed.
+func (c *Config) Reread(id string) (*Config, error) {
+	again, _, err := Load(c.Dir, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range poolWide {
+		if name != "saltgate" && !value.Equal(again.Opt(name), c.Opt(name)) {
+			return nil, fmt.Errorf("the option %s has changed, which needs a restart", name)
+		}
+	}
+	return again, nil
+}
+
 // Member returns the configuration of a member of this proxy's pool.
 func (c *Config) Member(id string) (*Config, error) {
 	written, saved, err := readOwn(c.Dir, c.Opt("default_include"), id)

@@ -13,6 +13,7 @@ import (
 	"saltgate/internal/store"
 	"saltgate/internal/value"
 	"saltgate/pillar"
+	"saltgate/proxy/call"
 )
 
 // eventTimeout bounds the wait for the master to take one of our own events.
@@ -51,9 +52,9 @@ func (m *Minion) attach(next *state, spec pillar.Spec) error {
 
 // sameDevice returns a check that the minion still has the device that it has
 // now, since what a job rendered for one must not reach another.
-func (m *Minion) sameDevice() func() error {
+func (m *Minion) sameDevice() func(context.Context) error {
 	before := m.now.Load()
-	return func() error {
+	return func(context.Context) error {
 		if before.device != nil && identity(before.spec) != identity(m.Spec()) {
 			return errors.New("commit refused: the pillar named another device while this job was running")
 		}
@@ -107,12 +108,14 @@ type Status struct {
 	// Fault is why a minion that should have a device has none.
 	Fault  error
 	Device devices.Status
+	// Jobs are the running ones, oldest first.
+	Jobs []*call.Job
 }
 
 // Status never waits.
 func (m *Minion) Status() Status {
 	s := m.now.Load()
-	status := Status{Started: m.Started()}
+	status := Status{Started: m.Started(), Jobs: m.Running()}
 	if s.device != nil {
 		status.Platform, status.Device = s.spec.Platform.Name, s.device.Status()
 	} else if !s.control {

@@ -49,6 +49,17 @@ func blocks(pattern, name string) bool {
 	return match != nil
 }
 
+// SomeGrains returns those of the named grains that the minion has.
+func (m *Minion) SomeGrains(names []string) *value.Dict {
+	some := value.NewDict(len(names))
+	for _, name := range names {
+		if v, ok := m.Grains().Field(name); ok {
+			some.Set(name, v)
+		}
+	}
+	return some
+}
+
 // EditGrains changes the grains that users have set, in their file and in the minion.
 func (m *Minion) EditGrains(edit func(set *value.Dict)) error {
 	return m.update(func(next *state) error {

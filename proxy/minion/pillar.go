@@ -55,13 +55,23 @@ func (m *Minion) RefreshPillar(ctx context.Context) error {
 	return err
 }
 
-// Reload reads the minion's files and its pillar again.
-func (m *Minion) Reload(ctx context.Context) error {
-	if err := m.rereadFiles(); err != nil {
+// Reread reads the minion's files again, and applies them to the pillar that it has.
+func (m *Minion) Reread() error {
+	before := m.now.Load().files
+	if err := m.rereadFiles(); err != nil || !m.Started() {
 		return err
 	}
-	m.loadOwnServices()
-	return m.RefreshPillar(ctx)
+	// Jobs and beacons that were added but not saved stay, unless the files' own have changed.
+	if after := m.now.Load().files; !value.Equal(before.Opt("schedule"), after.Opt("schedule")) || !value.Equal(before.Opt("beacons"), after.Opt("beacons")) {
+		m.loadOwnServices()
+	}
+	return m.pillarTurn.do(m.life, func() error {
+		s := m.now.Load()
+		if !s.facts.pillared {
+			return m.usePillar(s.pillar, facts{})
+		}
+		return m.usePillar(s.pillar, s.facts)
+	})
 }
 
 func (m *Minion) fetchPillar(ctx context.Context) error {
@@ -71,22 +81,27 @@ func (m *Minion) fetchPillar(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("fetching the pillar: %w", err)
 		}
-		var members []string
-		err = m.update(func(next *state) (err error) {
-			members, err = m.apply(next, data, asked.facts)
-			return err
-		})
-		if err != nil {
-			return fmt.Errorf("the old pillar stays, since the new one is broken: %w", err)
-		}
-		m.loadPillarServices()
-		now := m.now.Load()
-		if now.control {
-			m.opts.OnMembers(members)
-			return nil
-		}
-		return now.fault
+		return m.usePillar(data, asked.facts)
 	})
+}
+
+// usePillar applies a pillar that was compiled with the given facts. The caller has pillarTurn.
+func (m *Minion) usePillar(data *value.Dict, with facts) error {
+	var members []string
+	err := m.update(func(next *state) (err error) {
+		members, err = m.apply(next, data, with)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("the old pillar stays, since the new one is broken: %w", err)
+	}
+	m.loadPillarServices()
+	now := m.now.Load()
+	if now.control {
+		m.opts.OnMembers(members)
+		return nil
+	}
+	return now.fault
 }
 
 // apply puts a pillar, compiled with the given facts, into the next state.
@@ -136,10 +151,15 @@ func (m *Minion) members(proxy, data *value.Dict) ([]string, error) {
 	if m.opts.OnMembers == nil {
 		return nil, errors.New("a pool's member cannot be a control proxy too")
 	}
-	listed := proxy.At("ids")
-	if listed == nil {
-		listed = data.Sub("proxy").At("ids")
+	if !proxy.Has("ids") {
+		proxy = data.Sub("proxy")
 	}
+	return Members(proxy)
+}
+
+// Members returns the ids that a control proxy's proxy mapping lists.
+func Members(proxy *value.Dict) ([]string, error) {
+	listed := proxy.At("ids")
 	items, ok := value.Items(listed)
 	if byID, isMapping := listed.(*value.Dict); isMapping {
 		items, ok = byID.Keys(), true

@@ -79,7 +79,7 @@ func (t *Task) Done() {
 }
 
 // Guard adds a check that each of the job's commits must pass.
-func (t *Task) Guard(check func() error) { t.job.Guards = append(t.job.Guards, check) }
+func (t *Task) Guard(check func(context.Context) error) { t.job.Guards = append(t.job.Guards, check) }
 
 // Run waits until the minion has started, and returns a result for each call.
 func (t *Task) Run() []Result {

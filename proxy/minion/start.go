@@ -13,6 +13,8 @@ import (
 const (
 	// deviceGrace is how long a starting minion's jobs wait for a device that does not answer.
 	deviceGrace = 5 * time.Second
+	// startLimit keeps a job from running long after its sender gave up. A large pool takes minutes to get its pillars.
+	startLimit = 15 * time.Minute
 	// A minion with a broken pillar asks for it again after firstRetry, and then ever more slowly.
 	firstRetry, lastRetry = 10 * time.Second, 10 * time.Minute
 	// returnGrace is how long a job that was stopped gets to clean up and say so.
@@ -94,6 +96,8 @@ func (m *Minion) WaitStarted(ctx context.Context) error {
 		return nil
 	case <-m.life.Done():
 		return errStopping
+	case <-time.After(startLimit):
+		return errors.New("the job was not run: the master has not given this minion its pillar")
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -140,7 +144,7 @@ func (m *Minion) Announce() {
 		for _, tag := range tags {
 			event := value.DictOf("tag", tag, "data", fmt.Sprintf("Minion %s started at %s", m.opts.ID, time.Now().Format(time.ANSIC)), "pretag", nil)
 			if names := s.config.Texts("start_event_grains"); len(names) > 0 {
-				event.Set("grains", picked(s.grains, names))
+				event.Set("grains", m.SomeGrains(names))
 			}
 			if err == nil {
 				_, err = m.opts.Master.Request(ctx, "_minion_event", event)
@@ -148,16 +152,6 @@ func (m *Minion) Announce() {
 		}
 		return err
 	})
-}
-
-func picked(from *value.Dict, names []string) *value.Dict {
-	some := value.NewDict(len(names))
-	for _, name := range names {
-		if v, ok := from.Field(name); ok {
-			some.Set(name, v)
-		}
-	}
-	return some
 }
 
 // Stop refuses new jobs, lets the running ones finish until ctx ends, stops

@@ -6,19 +6,14 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
-	"saltgate/devices"
-	"saltgate/drivers/all"
 	"saltgate/internal/value"
 	"saltgate/internal/yaml"
-	"saltgate/proxy/beacons"
+	"saltgate/proxy"
 	"saltgate/proxy/config"
-	"saltgate/proxy/grains"
 	"saltgate/proxy/minion"
-	"saltgate/proxy/modules"
 )
 
 // Options describe the minion. All may be left out.
@@ -43,8 +38,6 @@ type Minion struct {
 	t testing.TB
 }
 
-var registry = sync.OnceValue(modules.Registry)
-
 // New starts a minion, which stops with the test.
 func New(t testing.TB, opts Options) *Minion {
 	t.Helper()
@@ -63,10 +56,7 @@ func New(t testing.TB, opts Options) *Minion {
 	}
 	master := &Master{id: id, files: newFiles(opts.Files, opts.MasterOpts), mine: value.NewDict(0), requests: map[string]int{}}
 	master.SetPillar(opts.Pillar)
-	pool := &minion.Pool{
-		Funcs: registry(), Platforms: all.Platforms(), Beacons: beacons.All(), HostGrains: grains.Host(), Logins: devices.NewLogins(devices.DefaultLogins),
-		Log: cmp.Or(opts.Log, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))),
-	}
+	pool := proxy.NewPool(cfg.Saltgate, cmp.Or(opts.Log, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))))
 	inner, err := minion.New(pool, minion.Options{ID: id, Config: cfg, Master: master})
 	if err != nil {
 		t.Fatal(err)

@@ -1,0 +1,70 @@
+// Command saltgate is a drop-in salt-proxy that hosts one device or thousands in one process.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"saltgate/internal/version"
+	"saltgate/proxy/config"
+)
+
+// errReported ends the program with status 1, once a command has printed why.
+var errReported = errors.New("failed")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, "saltgate:", err)
+		}
+		os.Exit(1)
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := newProxyCommand()
+	root.Version = version.Saltgate()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newHostKeyCommand(),
+	)
+	return root
+}
+
+// place names a proxy by its configuration folder and its id.
+type place struct{ dir, id string }
+
+// addDirFlag adds -c.
+func (p *place) addDirFlag(cmd *cobra.Command) {
+	usual := cmp.Or(os.Getenv("SALT_CONFIG_DIR"), "/etc/salt")
+	if file := os.Getenv("SALT_PROXY_CONFIG"); file != "" {
+		usual = filepath.Dir(file)
+	}
+	cmd.Flags().StringVarP(&p.dir, "config-dir", "c", usual, "the `folder` of Salt's configuration")
+}
+
+// addFlags adds -c and --proxyid.
+func (p *place) addFlags(cmd *cobra.Command) {
+	p.addDirFlag(cmd)
+	cmd.Flags().StringVar(&p.id, "proxyid", "", "the proxy's `id`: a device's, or a pool's control proxy's")
+}
+
+// load reads the configuration, and the id from it if no flag gave one.
+func (p *place) load() (cfg *config.Config, err error) {
+	cfg, p.id, err = config.Load(p.dir, p.id)
+	return cfg, err
+}

@@ -1,0 +1,27 @@
+package call
+
+// instead says what to use in place of Salt's modules and functions that we lack on purpose.
+var instead = map[string]string{
+	"netacl":        noACLs,
+	"napalm_acl":    noACLs,
+	"capirca":       noACLs,
+	"napalm_yang":   "saltgate does not support napalm-yang: use proxytype netconf, or a template with netconfig.managed.",
+	"netyang":       "saltgate does not support napalm-yang: use proxytype netconf, or a template with netconfig.managed.",
+	"publish":       "saltgate does not publish jobs: fire an event for the master's reactor, or use the mine.",
+	"sdb":           "saltgate has no SDB drivers: let the master's pillar look the value up.",
+	"schedule.move": noCopies,
+	"schedule.copy": noCopies,
+}
+
+const (
+	noACLs   = "saltgate does not support netacl (Capirca): render the ACL with a template and netconfig.managed."
+	noCopies = "Use schedule.add on the other minions."
+)
+
+// Instead returns a sentence on what to use in place of a function or state that we lack, or "".
+func Instead(name string) string {
+	if advice, ok := instead[name]; ok {
+		return advice
+	}
+	return instead[Module(name)]
+}
