@@ -3,9 +3,7 @@ package netjob
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
-	"os"
 
 	"saltgate/drivers"
 	"saltgate/internal/textedit"
@@ -61,7 +59,7 @@ func Edit(ctx context.Context, j *call.Job, a call.Args, c Change, edit func(con
 			return "", err
 		}
 		if path := a.Text("path"); path != "" {
-			if err := WriteLocal(j, path, edited); err != nil {
+			if err := SaveText(j, path, edited); err != nil {
 				return "", err
 			}
 		}
@@ -103,20 +101,4 @@ func ReplacePattern(ctx context.Context, j *call.Job, a call.Args, c Change) (lo
 		return loaded, call.Invalid("search_only is not supported, since Salt never reports what it finds; use napalm.config_find_lines")
 	}
 	return Edit(ctx, j, a, c, r.Apply)
-}
-
-// WriteLocal writes a file that only its owner may read, in a folder that the minion may use.
-func WriteLocal(j *call.Job, path, text string) error {
-	return j.Local().With(path, func(root *os.Root, name string) error {
-		// A backup that was there stays whole if this one cannot be finished.
-		partial := name + "." + rand.Text()
-		err := root.WriteFile(partial, []byte(text), 0o600)
-		if err == nil {
-			err = root.Rename(partial, name)
-		}
-		if err != nil {
-			_ = root.Remove(partial)
-		}
-		return err
-	})
 }

@@ -41,7 +41,8 @@ func (t Templates) Render(ctx context.Context, j *call.Job) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		template.Context = variables.Clone()
+		template.Context = value.DictOf("source", name)
+		template.Context.Update(variables)
 		text, err := renderOne(ctx, j, template)
 		if err != nil {
 			return "", err

@@ -11,6 +11,7 @@ import (
 	"saltgate/proxy/call"
 	"saltgate/proxy/netjob"
 	"saltgate/proxy/state"
+	"saltgate/proxy/states/file"
 )
 
 // Funcs returns the state functions.
@@ -29,6 +30,12 @@ func Funcs() []state.Func {
 			Doc:    "Replace what matches a regular expression in the device's configuration.",
 			Params: append(slices.Clone(name), netjob.ReplaceParams()...),
 			Run:    replacePattern,
+		},
+		{
+			Name:   "netconfig.saved",
+			Doc:    "Keep a copy of the running, startup or candidate configuration in a file. Other keywords are those of file.managed.",
+			Params: append(slices.Clone(name), call.Text("source").Or("running"), call.Keywords),
+			Run:    saved,
 		},
 		{
 			Name: "netconfig.commit_confirmed", Doc: "Confirm the commit whose id is name, so that it is not reverted.",
@@ -100,6 +107,19 @@ func replacePattern(ctx context.Context, c *state.Call) (state.Result, error) {
 	}
 	loaded, err := netjob.ReplacePattern(ctx, c.Job, c.Args, netjob.ReadMode(options))
 	return report(loaded), err
+}
+
+func saved(ctx context.Context, c *state.Call) (state.Result, error) {
+	config, err := netjob.ReadConfig(ctx, c.Job, c.Text("source"))
+	if err != nil {
+		return state.Result{}, err
+	}
+	if config == "" && !value.Truthy(c.Keywords.At("allow_empty")) {
+		return state.Fail("The %s configuration is empty; set allow_empty to save it all the same.", c.Text("source")), nil
+	}
+	keywords := c.Keywords.Clone()
+	keywords.Update(value.DictOf("name", c.Name, "contents", config))
+	return c.Invoke(ctx, file.Managed(), keywords)
 }
 
 func report(loaded netjob.Loaded) state.Result {

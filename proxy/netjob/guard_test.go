@@ -1,0 +1,39 @@
+package netjob
+
+import "testing"
+
+func TestOnlyKnownCommandsCountAsReading(t *testing.T) {
+	for _, command := range []string{
+		"show version", " SH ver", "show run | i hostname", "show int | include up|down", "show configuration | display set | match ntp",
+		"show run | section router bgp", "ping 192.0.2.1", "trace 192.0.2.1", "dir flash:", "display version", "show version | json", "",
+	} {
+		if !onlyReads(command) {
+			t.Errorf("%q counts as a change", command)
+		}
+	}
+	for _, command := range []string{
+		"conf t", "configure replace flash:x", "hostname x", "write", "reload", "clear counters", "copy run start", "set system x", "s", "dis",
+		"shutdown", "bash", "request system reboot", "show version\nconf t", "show version\rconf t", "show version ; conf t",
+		"show run > flash:x", "show run | redirect flash:x", "show run | tee flash:x", "show run | append flash:x", "show run|save x",
+		"show run | i a | tee flash:x", "show run | i a|tee flash:x", "show run | sed 's/^/no /' | vsh", "show run | i a|vsh", "show run | grep $(reboot)",
+	} {
+		if onlyReads(command) {
+			t.Errorf("%q counts as only reading", command)
+		}
+	}
+}
+
+func TestMasksAreNeverLoaded(t *testing.T) {
+	for config, refused := range map[string]bool{
+		"hostname a\nusername ops secret **********\n":   true,
+		"username ops secret sha512 <removed>":           true,
+		"snmp-server community <removed>\n":              true,
+		`encrypted-password "**********";`:               true,
+		"banner motd ^\n**********\n** key staff **\n^":  false,
+		"description secret ******************** room\n": false,
+	} {
+		if err := refuseMasks(config); (err != nil) != refused {
+			t.Errorf("%q: got %v", config, err)
+		}
+	}
+}
