@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/user"
@@ -71,6 +72,14 @@ func (h Host) ReadFile(_ context.Context, path string) ([]byte, error) { return 
 
 // WriteFile replaces a file in one step.
 func (h Host) WriteFile(ctx context.Context, path string, data []byte, access drivers.Access) error {
+	return h.WriteFrom(ctx, path, access, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteFrom is WriteFile for content that write streams. If that fails, the old file stays.
+func (h Host) WriteFrom(ctx context.Context, path string, access drivers.Access, write func(io.Writer) error) error {
 	create := fs.FileMode(0o666)
 	if old, err := h.Stat(ctx, path); err == nil && old.IsFile {
 		access = keeping(old, access)
@@ -89,8 +98,7 @@ func (h Host) WriteFile(ctx context.Context, path string, data []byte, access dr
 		if err != nil {
 			return fmt.Errorf("writing %s: %w", path, errors.Unwrap(err))
 		}
-		_, err = file.Write(data)
-		if err = errors.Join(err, file.Sync(), file.Close(), setAccess(root, temp, access)); err == nil {
+		if err = errors.Join(write(file), file.Sync(), file.Close(), setAccess(root, temp, access)); err == nil {
 			err = root.Rename(temp, name)
 		}
 		if err != nil {

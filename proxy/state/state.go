@@ -24,6 +24,9 @@ type Func struct {
 	// name, but never call.Keywords. Any other that is not listed fails the state.
 	Params call.Params
 	Run    Body
+	// Uses names the execution function whose work the state does without calling
+	// it, if any, so that disable_modules stops both.
+	Uses string
 	// OnWatch is Salt's mod_watch. It runs, with the same arguments, when a
 	// watched state changed and Run itself changed nothing, and for listen.
 	// Without it, watch acts as require.

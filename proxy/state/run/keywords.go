@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"saltgate/internal/value"
@@ -77,8 +78,7 @@ func (t Table) check(ctx context.Context, j *call.Job, c turn) (faults compile.E
 	if c.reacting && !t.Watches(name) {
 		name, fn = c.Module+".mod_watch", nil
 	}
-	if fn == nil {
-		reason := j.Unavailable(ctx, call.StatesDir, name)
+	if reason := whyNot(ctx, j, name, fn); reason != nil {
 		if c.SLS != "" {
 			return compile.Errors{fmt.Sprintf("State '%s' was not found in SLS '%s'", name, c.SLS), "Reason: " + reason.Error()}
 		}
@@ -94,6 +94,20 @@ func (t Table) check(ctx context.Context, j *call.Job, c turn) (faults compile.E
 		}
 	}
 	return faults
+}
+
+// whyNot says why a state function, which is nil if we lack it, cannot be used.
+func whyNot(ctx context.Context, j *call.Job, name string, fn *state.Func) error {
+	cfg := j.Minion.Config()
+	switch off := cfg.Texts("disable_states"); {
+	case fn == nil:
+		return j.Unavailable(ctx, call.StatesDir, name)
+	case slices.Contains(off, name) || slices.Contains(off, call.Module(name)):
+		return &call.UnavailableError{Name: name, Reason: "It is listed in disable_states."}
+	case fn.Uses != "" && !cfg.Allows(fn.Uses):
+		return &call.UnavailableError{Name: name, Reason: "disable_modules or whitelist_modules rules out " + fn.Uses + "."}
+	}
+	return nil
 }
 
 // keywordsFor returns a private copy of the arguments that go to the function.

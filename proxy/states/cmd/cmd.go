@@ -20,10 +20,10 @@ func Funcs() []state.Func {
 	params := slices.Concat(call.Params{call.Text("name")}, host.CommandParams(),
 		call.Params{call.Any("stateful").Or(false), call.Flag("ignore_timeout", false), call.Flag("python_shell", true)})
 	return []state.Func{{
-		Name: "cmd.run", Params: params, Run: run, OnWatch: run,
+		Name: "cmd.run", Uses: "cmd.run_all", Params: params, Run: run, OnWatch: run,
 		Doc: "Run a shell command. With stateful, its last line of output says whether it changed anything.",
 	}, {
-		Name: "cmd.wait", Aliases: []string{"cmd.watch"}, Params: params, Run: state.Wait, OnWatch: run,
+		Name: "cmd.wait", Uses: "cmd.run_all", Aliases: []string{"cmd.watch"}, Params: params, Run: state.Wait, OnWatch: run,
 		Doc: "Run a shell command when a watched state changes.",
 	}}
 }

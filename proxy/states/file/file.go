@@ -18,7 +18,7 @@ import (
 // Funcs returns the module's functions.
 func Funcs() []state.Func {
 	return []state.Func{Managed(), {
-		Name: "file.directory", Doc: "Make sure that a directory exists, with the given owner and mode.", Run: directory,
+		Name: "file.directory", Uses: "file.write", Doc: "Make sure that a directory exists, with the given owner and mode.", Run: directory,
 		Params: call.Params{
 			call.Text("name"), call.Text("user").Or(nil), call.Text("group").Or(nil), call.Text("dir_mode").Or(nil), call.Text("mode").Or(nil),
 			call.Flag("makedirs", false), call.Flag("force", false), call.Flag("allow_symlink", true),
@@ -26,7 +26,7 @@ func Funcs() []state.Func {
 			call.Text("file_mode").Or(nil),
 		},
 	}, {
-		Name: "file.absent", Doc: "Make sure that a file, link or directory does not exist.", Params: call.Params{call.Text("name")}, Run: absent,
+		Name: "file.absent", Uses: "file.write", Doc: "Make sure that a file, link or directory does not exist.", Params: call.Params{call.Text("name")}, Run: absent,
 	}}
 }
 

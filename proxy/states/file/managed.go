@@ -21,7 +21,7 @@ import (
 // Managed returns file.managed.
 func Managed() state.Func {
 	return state.Func{
-		Name: "file.managed", Run: managed,
+		Name: "file.managed", Uses: "file.write", Run: managed,
 		Doc: "Make sure that a file has the content of source, contents, contents_pillar or contents_grains, and the given owner and mode. " +
 			"With template: jinja, other arguments are variables.",
 		Params: call.Params{

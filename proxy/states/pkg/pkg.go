@@ -21,10 +21,10 @@ func Funcs() []state.Func {
 	name, refresh := call.Text("name"), call.Flag("refresh", nil)
 	params := call.Params{name, call.Text("version").Or(nil), call.Any("pkgs").Or(nil), refresh}
 	return []state.Func{
-		{Name: "pkg.installed", Doc: "Make sure that packages are installed. A version may end in *.", Params: params, Run: installed, OnWatch: installed},
-		{Name: "pkg.removed", Doc: "Make sure that packages are not installed.", Params: params, Run: removed, OnWatch: removed},
-		{Name: "pkg.latest", Doc: "Make sure that packages are at their newest versions.", Params: params, Run: latest, OnWatch: latest},
-		{Name: "pkg.uptodate", Doc: "Make sure that every installed package is at its newest version.", Params: call.Params{name, refresh}, Run: uptodate},
+		{Name: "pkg.installed", Uses: "pkg.install", Doc: "Make sure that packages are installed. A version may end in *.", Params: params, Run: installed, OnWatch: installed},
+		{Name: "pkg.removed", Uses: "pkg.install", Doc: "Make sure that packages are not installed.", Params: params, Run: removed, OnWatch: removed},
+		{Name: "pkg.latest", Uses: "pkg.install", Doc: "Make sure that packages are at their newest versions.", Params: params, Run: latest, OnWatch: latest},
+		{Name: "pkg.uptodate", Uses: "pkg.install", Doc: "Make sure that every installed package is at its newest version.", Params: call.Params{name, refresh}, Run: uptodate},
 	}
 }
 

@@ -21,10 +21,10 @@ func Funcs() []state.Func {
 	up := goal{true, drivers.Services.StartService, "running", "is set to start", "Started service %s", "failed to start"}
 	down := goal{false, drivers.Services.StopService, "dead", "is set to be killed", "Service %s was killed", "failed to die"}
 	return []state.Func{
-		{Name: "service.running", Doc: "Make sure that a service runs. A watched change restarts it, or with reload reloads it.", Params: params, Run: up.reach, OnWatch: restart},
-		{Name: "service.dead", Doc: "Make sure that a service does not run.", Params: params, Run: down.reach, OnWatch: stop},
-		{Name: "service.enabled", Doc: "Make sure that a service starts at boot.", Params: call.Params{name}, Run: bootOnly(true)},
-		{Name: "service.disabled", Doc: "Make sure that a service does not start at boot.", Params: call.Params{name}, Run: bootOnly(false)},
+		{Name: "service.running", Uses: "service.start", Doc: "Make sure that a service runs. A watched change restarts it, or with reload reloads it.", Params: params, Run: up.reach, OnWatch: restart},
+		{Name: "service.dead", Uses: "service.start", Doc: "Make sure that a service does not run.", Params: params, Run: down.reach, OnWatch: stop},
+		{Name: "service.enabled", Uses: "service.start", Doc: "Make sure that a service starts at boot.", Params: call.Params{name}, Run: bootOnly(true)},
+		{Name: "service.disabled", Uses: "service.start", Doc: "Make sure that a service does not start at boot.", Params: call.Params{name}, Run: bootOnly(false)},
 	}
 }
 
