@@ -1,0 +1,146 @@
+package netconf
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxDepth is the deepest nesting of elements.
+const maxDepth = 200
+
+// Node is an XML element, known by its local name: devices differ, release by
+// release, in their namespaces. A nil *Node reads as empty.
+type Node struct {
+	Name     string
+	Attrs    []xml.Attr
+	Children []*Node
+	// Content is the element's own text, decoded and not trimmed.
+	Content string
+	// Inner is the XML between its tags, as it was written.
+	Inner string
+}
+
+// Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
+func Parse(text string) (*Node, error) {
+	text = strings.Map(legal, text)
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	// NETCONF is UTF-8, whatever a device declares.
+	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
+	type opened struct {
+		*Node
+		start   int64
+		content []byte
+	}
+	open := []opened{{Node: &Node{}}}
+	for {
+		before := decoder.InputOffset()
+		token, err := decoder.RawToken()
+		top := &open[len(open)-1]
+		switch token := token.(type) {
+		case xml.StartElement:
+			if len(open) > maxDepth {
+				return nil, fmt.Errorf("the XML is nested past the limit of %d levels", maxDepth)
+			}
+			child := &Node{Name: token.Name.Local, Attrs: token.Attr}
+			top.Children = append(top.Children, child)
+			open = append(open, opened{Node: child, start: decoder.InputOffset()})
+		case xml.CharData:
+			if len(top.Children) == 0 || strings.TrimSpace(string(token)) != "" {
+				top.content = append(top.content, token...)
+			}
+		case xml.EndElement:
+			if token.Name.Local != top.Name {
+				return nil, fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, token.Name.Local)
+			}
+			top.Inner, top.Content = text[top.start:before], string(top.content)
+			open = open[:len(open)-1]
+		case nil:
+			if !errors.Is(err, io.EOF) {
+				return nil, err
+			}
+			if len(open) > 1 || len(top.Children) != 1 {
+				return nil, errors.New("the XML is not one whole element")
+			}
+			return top.Children[0], nil
+		}
+	}
+}
+
+func legal(r rune) rune {
+	if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+		return utf8.RuneError
+	}
+	return r
+}
+
+// Escape makes text safe inside an element or a quoted attribute.
+func Escape(text string) string {
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(text))
+	return escaped.String()
+}
+
+// Find returns the first element at a path of names, such as "a/b", or nil. A
+// step "*" is any child, and an empty step, as in "//b" or "a//b", any depth.
+func (n *Node) Find(path string) (found *Node) {
+	n.walk(strings.TrimPrefix(path, "/"), func(match *Node) bool {
+		found = match
+		return false
+	})
+	return found
+}
+
+// All returns every element at a path, in the document's order.
+func (n *Node) All(path string) (found []*Node) {
+	n.walk(strings.TrimPrefix(path, "/"), func(match *Node) bool {
+		found = append(found, match)
+		return true
+	})
+	return found
+}
+
+func (n *Node) walk(path string, yield func(*Node) bool) bool {
+	if n == nil {
+		return true
+	}
+	rest, deep := strings.CutPrefix(path, "/")
+	step, rest, more := strings.Cut(rest, "/")
+	for _, child := range n.Children {
+		if step == child.Name || step == "*" {
+			if more && !child.walk(rest, yield) || !more && !yield(child) {
+				return false
+			}
+		}
+		if deep && !child.walk(path, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Text returns the trimmed text of the first element at a path, or of n itself for "".
+func (n *Node) Text(path string) string {
+	if path != "" {
+		n = n.Find(path)
+	}
+	if n == nil {
+		return ""
+	}
+	return strings.TrimSpace(n.Content)
+}
+
+// Attr returns an attribute by its local name, or "".
+func (n *Node) Attr(name string) string {
+	if n != nil {
+		for _, attr := range n.Attrs {
+			if attr.Name.Local == name && attr.Name.Space != "xmlns" {
+				return attr.Value
+			}
+		}
+	}
+	return ""
+}
