@@ -38,6 +38,7 @@ func (c *compiler) forStatement(n *syntax.For) statement {
 	if n.Recursive {
 		l.recursion = &function{}
 		around = newScope(around, l.recursion)
+		around.muted = c.scope.muted
 	}
 	s := around.inner()
 	s.inLoop = true
@@ -87,6 +88,7 @@ func (c *compiler) loopFilter(s *scope, n *syntax.For) func(*frame, value.Value)
 
 func (l *forLoop) recurse(outer *frame, iterable value.Value, depth int) {
 	f, caller := outer.open(l.recursion, outer.vars, outer, outer.file)
+	f.parent = outer.parent
 	l.run(f, iterable, depth)
 	f.close(caller)
 }

@@ -96,7 +96,8 @@ func (f *fields) field(s *scanner, depth int) string {
 // lookup reads a field's name, with the attributes and items after it, and returns its value.
 func (f *fields) lookup(s *scanner) Value {
 	const stops = ".[!:{}"
-	v := f.argument(s.until(stops))
+	name := s.until(stops)
+	v := f.argument(name, !strings.HasPrefix(string(*s), ".") && !strings.HasPrefix(string(*s), "["))
 	for {
 		var key, next Value
 		var found bool
@@ -127,7 +128,8 @@ func fieldKey(s string) Value {
 	return s
 }
 
-func (f *fields) argument(name string) Value {
+// argument returns the one that a field names. Only a number that stands alone counts as manual numbering.
+func (f *fields) argument(name string, alone bool) Value {
 	key := fieldKey(name)
 	i, numbered := key.(int)
 	switch {
@@ -135,7 +137,7 @@ func (f *fields) argument(name string) Value {
 		i = f.automatic
 		f.automatic++
 	case numbered:
-		f.numbered = true
+		f.numbered = f.numbered || alone
 	default:
 		v, ok := Item(f.named, key)
 		if !ok {

@@ -64,10 +64,11 @@ func Upper(s string) string {
 // capitalize puts the first character in title case, and the rest in lower case.
 func capitalize(s string) string {
 	_, size := utf8.DecodeRuneInString(s)
-	if size <= 1 {
-		return Upper(s[:size]) + Lower(s)[len(Lower(s[:size])):]
+	first := Upper(s[:size])
+	if size > 1 {
+		first = cases.Title(language.Und).String(s[:size])
 	}
-	return cases.Title(language.Und).String(s[:size]) + Lower(s)[len(Lower(s[:size])):]
+	return first + Lower(s)[len(Lower(s[:size])):]
 }
 
 // title capitalizes each run of letters that have a case.
@@ -85,15 +86,19 @@ func title(s string) string {
 
 func swapCase(s string) string {
 	var out strings.Builder
+	// A sigma's lower case depends on its neighbours, so it is taken from that of the whole text.
+	lowered := Lower(string([]rune(s)))
 	for _, r := range s {
+		size := len(Lower(string(r)))
 		switch {
 		case isUpper(r):
-			out.WriteString(Lower(string(r)))
+			out.WriteString(lowered[:size])
 		case isLower(r):
 			out.WriteString(Upper(string(r)))
 		default:
 			out.WriteRune(r)
 		}
+		lowered = lowered[size:]
 	}
 	return out.String()
 }
