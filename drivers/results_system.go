@@ -39,6 +39,14 @@ type ConfigQuery struct {
 // Wants reports whether the query asks for "running", "startup" or "candidate".
 func (q ConfigQuery) Wants(part string) bool { return q.Retrieve == "all" || q.Retrieve == part }
 
+// OnlyText refuses any other format, for a platform that has none.
+func (q ConfigQuery) OnlyText() error {
+	if q.Format != "" && q.Format != "text" {
+		return Errorf(ErrUnsupported, "this platform gives its configuration as text, not as %q", q.Format)
+	}
+	return nil
+}
+
 // Config holds the configurations that were asked for. The others are "".
 type Config struct {
 	Startup   string `json:"startup"`

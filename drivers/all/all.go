@@ -5,6 +5,8 @@ import (
 	"saltgate/drivers"
 	"saltgate/drivers/dummy"
 	"saltgate/drivers/eos"
+	"saltgate/drivers/nxos"
+	"saltgate/drivers/nxosssh"
 )
 
 // Platforms returns every platform.
@@ -12,5 +14,7 @@ func Platforms() drivers.Registry {
 	return drivers.Registry{
 		dummy.Platform,
 		eos.Platform,
+		nxos.Platform,
+		nxosssh.Platform,
 	}
 }

@@ -31,6 +31,7 @@ func TestBannerIsOneStatement(t *testing.T) {
 	for _, banner := range []string{
 		"banner motd ^C\n  ^ up\n\n! no comment\nend\n^C",
 		"banner login #first\nlast#",
+		"banner motd ^Caution\n^",
 		"banner exec %one line%",
 		"banner motd \x03\ntext\n\x03",
 		"banner motd é\ntext\né",
@@ -66,7 +67,7 @@ func TestMerge(t *testing.T) {
 
 func TestMissing(t *testing.T) {
 	running := parse(t, "hostname a\nntp server 1 prefer\ninterface e1\n mtu 9000\ninterface e2\n mtu 9000\n")
-	change := parse(t, "hostname a\nno ntp server 1\nno ntp server 2\ninterface e1\n mtu 9000\n no shutdown\ninterface e2\n mtu 1500\nvlan 5\n name five\n")
+	change := parse(t, "hostname a\nno ntp server 1\ninterface e1\n mtu 9000\ninterface e2\n mtu 1500\nvlan 5\n name five\n")
 	same(t, running.Missing(change).Format(" "), "no ntp server 1\ninterface e2\n mtu 1500\nvlan 5\n name five\n")
 }
 

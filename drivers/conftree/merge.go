@@ -37,6 +37,12 @@ func settingWords(words [3]string, text string) int {
 		return 1
 	case "banner":
 		return 2
+	case "username":
+		switch words[2] {
+		case "sshkey", "ssh-key", "passphrase":
+			return 3
+		}
+		return 2
 	case "neighbor":
 		switch words[2] {
 		case "remote-as", "description", "update-source", "password", "ebgp-multihop", "maximum-routes", "local-as":
@@ -107,8 +113,10 @@ func (n *Node) Merge(change *Node) {
 	}
 }
 
-// Missing returns the commands of change that n does not already satisfy, under
-// their parents. "no X" is satisfied by itself, or if nothing begins with X.
+// Has reports whether a child begins with the given words. It may build an index, so it is no reading method.
+func (n *Node) Has(words string) bool { return len(n.beginning(words)) > 0 }
+
+// Missing returns the commands of change that n does not hold word for word, under their parents.
 func (n *Node) Missing(change *Node) *Node {
 	missing := new(Node)
 	n.missing(change, missing)
@@ -122,7 +130,7 @@ func (n *Node) missing(change, into *Node) {
 			if have.missing(command, under); under.Len() == 0 {
 				under.Remove()
 			}
-		} else if words, ok := strings.CutPrefix(command.text, "no "); !ok || len(n.beginning(words)) > 0 {
+		} else {
 			into.Add(command.text).Union(command)
 		}
 	}

@@ -71,6 +71,26 @@ func (n *Node) Value(words string) (string, bool) {
 	return "", false
 }
 
+// ValueOr is Value for a setting that has a default.
+func (n *Node) ValueOr(words, usual string) string {
+	if text, ok := n.Value(words); ok {
+		return text
+	}
+	return usual
+}
+
+// Under yields the children that begin with the given words and go on, by the rest of their text.
+func (n *Node) Under(words string) iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
+		prefix := words + " "
+		for child := range n.Children() {
+			if rest, ok := strings.CutPrefix(child.text, prefix); ok && !yield(rest, child) {
+				return
+			}
+		}
+	}
+}
+
 // Add returns the child with that text, which it appends if there is none.
 func (n *Node) Add(text string) *Node {
 	if child := n.Child(text); child != nil {

@@ -38,13 +38,19 @@ func Lines(text string) []string {
 func Statements(text string) ([]Statement, error) {
 	lines := Lines(text)
 	statements := make([]Statement, 0, len(lines))
+	lastCaretC := strings.Count(text[:max(strings.LastIndex(text, "^C"), 0)], "\n")
 	for i := 0; i < len(lines); i++ {
 		unindented := strings.TrimLeft(lines[i], " \t")
 		s := Statement{Text: strings.TrimRight(unindented, " \t"), Indent: len(lines[i]) - len(unindented), Line: i + 1}
 		if s.Text == "" {
 			continue
 		}
-		if banner, open := OpensBanner(s.Text); open {
+		banner, open := OpensBanner(s.Text)
+		if banner == "^C" && open && i >= lastCaretC {
+			// The delimiter is a caret, and the text starts with a C.
+			banner, open = "^", strings.Count(s.Text, "^") == 1
+		}
+		if open {
 			first := i
 			for i++; i < len(lines) && !banner.ClosedBy(lines[i]); {
 				i++
@@ -105,6 +111,11 @@ func Parse(text string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Build(statements)
+}
+
+// Build is Parse for text that is already split.
+func Build(statements []Statement) (*Node, error) {
 	type level struct {
 		node   *Node
 		indent int

@@ -48,7 +48,7 @@ func dial(t testing.TB, device *sim.Device, protocol sim.Protocol, args map[stri
 
 // overEachLink runs a test on a new switch over eAPI, and on another over SSH.
 func overEachLink(t *testing.T, release string, test func(*testing.T, *sim.Device, *Driver)) {
-	for _, protocol := range []sim.Protocol{sim.HTTPS} {
+	for _, protocol := range []sim.Protocol{sim.HTTPS, sim.SSH} {
 		t.Run(release+" "+string(protocol), func(t *testing.T) {
 			device := start(t, release, sim.Options{Enable: "en4ble"})
 			d, err := dial(t, device, protocol, map[string]any{"enable_password": "en4ble"})

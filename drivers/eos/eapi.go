@@ -1,6 +1,7 @@
 package eos
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/jsonreply"
+	"saltgate/drivers/netparse"
 	"saltgate/drivers/transport/rest"
 	"saltgate/internal/secret"
 	"saltgate/internal/value"
@@ -89,10 +91,11 @@ func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	readOnly := !slices.ContainsFunc(b.commands, func(c command) bool {
-		return !strings.HasPrefix(c.line, "show ") || strings.ContainsAny(c.line, ">;")
+	readOnly := !slices.ContainsFunc(b.commands, func(c command) bool { return !netparse.OnlyShows(c.line) })
+	response, err := e.post(ctx, rest.Request{
+		Method: http.MethodPost, Path: "/command-api", Body: body, ReadOnly: readOnly, Patience: b.patience,
+		Confidential: enable && !bytes.Contains(body, []byte(e.settings.Enable.Reveal())),
 	})
-	response, err := e.post(ctx, rest.Request{Method: http.MethodPost, Path: "/command-api", Body: body, ReadOnly: readOnly, Patience: b.patience})
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +169,8 @@ func (e *eapi) login(ctx context.Context) error {
 		return err
 	}
 	response, err := e.Do(ctx, rest.Request{
-		Method: http.MethodPost, Path: "/login", Header: http.Header{"Content-Type": {"application/json"}}, Body: body, ReadOnly: true,
+		Method: http.MethodPost, Path: "/login", Header: http.Header{"Content-Type": {"application/json"}}, Body: body,
+		ReadOnly: true, Confidential: true,
 	})
 	if err != nil {
 		return err

@@ -73,7 +73,12 @@ func parseCommand(line string) command {
 func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
 	d := &Driver{options: drivers.OptionsOf[options](s), lockWait: min(10*time.Second, s.Timeout)}
 	var err error
-	if d.link, err = dialEAPI(s, pins); err != nil {
+	if d.options.transport == "ssh" {
+		d.link, err = dialSSH(ctx, s, pins)
+	} else {
+		d.link, err = dialEAPI(s, pins)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := d.checkVersion(ctx); err != nil {

@@ -1,6 +1,9 @@
 package eos
 
-import "saltgate/drivers"
+import (
+	"saltgate/drivers"
+	"saltgate/drivers/transport/cli"
+)
 
 type options struct {
 	// transport is one of pyeapi's names, or ssh. Empty means https.
@@ -20,15 +23,19 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 	args.Accept("force_cfg_session_invalid")
 	s.Options = o
 
-	args.Secret(&s.Enable, "enable_password", "secret")
+	if o.transport != "ssh" {
+		args.String(&s.TLS.KeyFile, "key_file")
+	}
+	// Sites share one set of arguments between transports, and NAPALM lets each pick its own.
+	cli.ReadArgs(s, args)
 	args.Bool(&s.TLS.Verify, "enforce_verification")
 	args.String(&s.TLS.CAFile, "ca_file")
 	args.String(&s.TLS.CertFile, "cert_file")
-	args.String(&s.TLS.KeyFile, "key_file")
-	args.Bool(&s.SSH.OldAlgorithms, "old_algorithms")
 	// pyeapi takes a path, and posts to /command-api all the same.
 	args.Accept("path")
-	if o.transport == "https_certs" && (s.TLS.CertFile == "" || s.TLS.KeyFile == "") {
-		args.Refuse("transport", "https_certs needs cert_file and key_file")
+	if o.transport != "https_certs" && s.TLS.CertFile == "" {
+		s.TLS.KeyFile = "" // Without a certificate, it is a key for SSH.
+	} else if o.transport != "ssh" && (s.TLS.CertFile == "" || s.TLS.KeyFile == "") {
+		args.Refuse("cert_file", "and key_file are both needed for a client certificate")
 	}
 }

@@ -3,7 +3,6 @@ package eos
 import (
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,8 +39,8 @@ func (d *Driver) Facts(ctx context.Context) (drivers.Facts, error) {
 
 // Config implements drivers.ConfigGetter.
 func (d *Driver) Config(ctx context.Context, q drivers.ConfigQuery) (config drivers.Config, err error) {
-	if q.Format != "" && q.Format != "text" {
-		return config, drivers.Errorf(drivers.ErrUnsupported, "eos gives its configuration as text, not as %q", q.Format)
+	if err := q.OnlyText(); err != nil {
+		return config, err
 	}
 	var full, sanitized string
 	if q.Full {
@@ -151,7 +150,7 @@ func parseTop(output string, env *drivers.Environment) error {
 	if len(figures) != 3 {
 		return fmt.Errorf("cannot read the processor's and memory's use from %q: %.400q", showTop, output)
 	}
-	env.CPU.Set(drivers.Numbered(0), drivers.CPU{Usage: math.Round((100-figures["id"])*10) / 10})
+	env.CPU.Set(drivers.Numbered(0), drivers.CPU{Usage: netparse.Round(100-figures["id"], 1)})
 	env.Memory = drivers.Memory{AvailableRAM: int(figures["total"] * scale), UsedRAM: int(figures["used"] * scale)}
 	return nil
 }

@@ -1,9 +1,7 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
-	"iter"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -12,41 +10,21 @@ import (
 	"saltgate/drivers/conftree"
 )
 
-// under yields the children of a node that begin with the given words, by the rest of their text.
-func under(parent *conftree.Node, words string) iter.Seq2[string, *conftree.Node] {
-	return func(yield func(string, *conftree.Node) bool) {
-		for node := range parent.Children() {
-			if rest, ok := strings.CutPrefix(node.Text(), words+" "); ok && !yield(rest, node) {
-				return
-			}
-		}
-	}
-}
-
-func (m *machine) configured(words string) iter.Seq2[string, *conftree.Node] {
-	return under(m.running, words)
-}
-
-func setting(node *conftree.Node, words, usual string) string {
-	text, _ := node.Value(words)
-	return cmp.Or(text, usual)
-}
-
 // port names the Ethernet interface of a table's nth row.
 func (m *machine) port(n int) string { return fmt.Sprint("Ethernet", n%m.Size.Interfaces+1) }
 
 func (s *shell) showInterfaces([]string) reply {
 	ports := object{}
 	var text strings.Builder
-	for name, node := range s.configured("interface") {
+	for name, node := range s.running.Under("interface") {
 		n := len(ports) + 1
 		status, protocol := "connected", "up"
 		if node.Child("shutdown") != nil {
 			status, protocol = "disabled", "down"
 		}
-		mtu, _ := strconv.Atoi(setting(node, "mtu", "9214"))
+		mtu, _ := strconv.Atoi(node.ValueOr("mtu", "9214"))
 		ports[name] = object{
-			"name": name, "interfaceStatus": status, "lineProtocolStatus": protocol, "description": setting(node, "description", ""),
+			"name": name, "interfaceStatus": status, "lineProtocolStatus": protocol, "description": node.ValueOr("description", ""),
 			"hardware": "ethernet", "forwardingModel": "bridged", "duplex": "duplexFull", "autoNegotiate": "off", "loopbackMode": "loopbackNone",
 			"mtu": mtu, "bandwidth": 25_000_000_000, "physicalAddress": sim.MAC(n).String(), "burnedInAddress": sim.MAC(n).String(),
 			"lastStatusChangeTimestamp": 1700000000.25, "interfaceAddress": []object{},
@@ -74,7 +52,7 @@ func (s *shell) showTransceivers([]string) reply {
 
 // prefixes returns the addresses that follow the given words under an interface.
 func prefixes(port *conftree.Node, words string) (found []netip.Prefix) {
-	for rest := range under(port, words) {
+	for rest := range port.Under(words) {
 		if prefix, err := netip.ParsePrefix(strings.TrimSuffix(rest, " secondary")); err == nil {
 			found = append(found, prefix)
 		}
@@ -84,7 +62,7 @@ func prefixes(port *conftree.Node, words string) (found []netip.Prefix) {
 
 func (s *shell) showIPInterfaces([]string) reply {
 	ports := object{}
-	for name, node := range s.configured("interface") {
+	for name, node := range s.running.Under("interface") {
 		var addresses []object
 		for _, p := range prefixes(node, "ip address") {
 			addresses = append(addresses, object{"address": p.Addr(), "maskLen": p.Bits()})
@@ -98,7 +76,7 @@ func (s *shell) showIPInterfaces([]string) reply {
 
 func (s *shell) showIPv6Interfaces([]string) reply {
 	ports := object{}
-	for name, node := range s.configured("interface") {
+	for name, node := range s.running.Under("interface") {
 		var addresses []object
 		for _, p := range prefixes(node, "ipv6 address") {
 			addresses = append(addresses, object{"address": p.Addr(), "subnet": p.Masked()})
@@ -153,8 +131,8 @@ func (s *shell) showARP([]string) reply {
 // members lists the interfaces by the value of one of their settings.
 func (s *shell) members(words, usual string) map[string][]string {
 	groups := map[string][]string{}
-	for name, node := range s.configured("interface") {
-		group := setting(node, words, usual)
+	for name, node := range s.running.Under("interface") {
+		group := node.ValueOr(words, usual)
 		groups[group] = append(groups[group], name)
 	}
 	return groups
@@ -170,8 +148,8 @@ func (s *shell) showVLANs([]string) reply {
 		vlans[id] = object{"name": name, "status": "active", "interfaces": ports}
 	}
 	add("1", "default")
-	for id, node := range s.configured("vlan") {
-		add(id, setting(node, "name", fmt.Sprintf("VLAN%04s", id)))
+	for id, node := range s.running.Under("vlan") {
+		add(id, node.ValueOr("name", fmt.Sprintf("VLAN%04s", id)))
 	}
 	return reply{data: object{"vlans": vlans}}
 }
@@ -179,8 +157,8 @@ func (s *shell) showVLANs([]string) reply {
 func (s *shell) showVRFs([]string) reply {
 	members := s.members("vrf", "default")
 	vrfs := object{"default": object{"routeDistinguisher": "", "interfaces": append([]string{}, members["default"]...)}}
-	for name, node := range s.configured("vrf instance") {
-		vrfs[name] = object{"routeDistinguisher": setting(node, "rd", ""), "interfaces": append([]string{}, members[name]...)}
+	for name, node := range s.running.Under("vrf instance") {
+		vrfs[name] = object{"routeDistinguisher": node.ValueOr("rd", ""), "interfaces": append([]string{}, members[name]...)}
 	}
 	return reply{data: object{"vrfs": vrfs}}
 }

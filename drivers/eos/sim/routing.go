@@ -17,9 +17,9 @@ type bgp struct {
 type peer struct{ address, as string }
 
 func (m *machine) bgp() (b bgp) {
-	for as, router := range m.configured("router bgp") {
-		b.as, b.routerID = as, setting(router, "router-id", "0.0.0.0")
-		for rest := range under(router, "neighbor") {
+	for as, router := range m.running.Under("router bgp") {
+		b.as, b.routerID = as, router.ValueOr("router-id", "0.0.0.0")
+		for rest := range router.Under("neighbor") {
 			if address, as, ok := strings.Cut(rest, " remote-as "); ok && netparse.IsIP(address) && !strings.Contains(address, ":") {
 				b.peers = append(b.peers, peer{address, as})
 			}

@@ -2,12 +2,12 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"saltgate/devices/sim"
+	"saltgate/drivers/netparse"
 )
 
 const model = "DCS-7050SX3-48YC8"
@@ -67,17 +67,9 @@ MiB Swap:      0.0 total,      0.0 free,      0.0 used.   5301.1 avail Mem
 `}
 }
 
-// after returns the word that follows keyword, or "".
-func after(words []string, keyword string) string {
-	if i := slices.Index(words, keyword); i >= 0 && i+1 < len(words) {
-		return words[i+1]
-	}
-	return ""
-}
-
 func (s *shell) showUsers([]string) reply {
 	users := object{}
-	for name, node := range s.configured("username") {
+	for name, node := range s.running.Under("username") {
 		name, rest, _ := strings.Cut(name, " ")
 		user, known := users[name].(object)
 		if !known {
@@ -85,10 +77,10 @@ func (s *shell) showUsers([]string) reply {
 			users[name] = user
 		}
 		words := strings.Fields(node.Text())
-		if level, err := strconv.Atoi(after(words, "privilege")); err == nil {
+		if level, err := strconv.Atoi(netparse.After(words, "privilege")); err == nil {
 			user["privLevel"] = level
 		}
-		if role := after(words, "role"); role != "" {
+		if role := netparse.After(words, "role"); role != "" {
 			user["role"] = role
 		}
 		if kind, key, _ := strings.Cut(rest, " "); kind == "ssh-key" || kind == "sshkey" {
@@ -113,7 +105,7 @@ func (s *shell) showSNMP(args []string) reply {
 func (s *shell) showNTP([]string) reply {
 	text := "     remote           refid      st t when poll reach   delay   offset  jitter\n" + strings.Repeat("=", 78) + "\n"
 	mark := '*'
-	for rest := range s.configured("ntp server") {
+	for rest := range s.running.Under("ntp server") {
 		words := strings.Fields(rest)
 		if len(words) > 2 && words[0] == "vrf" {
 			words = words[2:]
@@ -125,7 +117,7 @@ func (s *shell) showNTP([]string) reply {
 }
 
 func (*shell) ping(args []string) reply {
-	count, err := strconv.Atoi(after(strings.Fields(args[1]), "repeat"))
+	count, err := strconv.Atoi(netparse.After(strings.Fields(args[1]), "repeat"))
 	if err != nil {
 		count = 5
 	}

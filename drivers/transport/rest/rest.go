@@ -11,6 +11,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"saltgate/drivers"
+	"saltgate/internal/secret"
 )
 
 // MaxReply is the largest body that is read, in bytes.
@@ -35,6 +37,8 @@ type Client struct {
 	tls      *tls.Config
 	keepIdle time.Duration
 	maxReply int64
+	// transcript, if not nil, gets the bodies. Headers hold credentials, and stay out.
+	transcript io.Writer
 
 	mu     sync.Mutex
 	conn   *conn
@@ -53,6 +57,8 @@ type Request struct {
 	// may use a kept connection, and is sent again if the device had closed
 	// it. Any other gets a new connection, and is sent once.
 	ReadOnly bool
+	// Confidential keeps the body out of the transcript, whose mask would miss a secret that has been escaped.
+	Confidential bool
 	// Patience is added to the settings' timeout, for a request known to be slow.
 	Patience time.Duration
 }
@@ -66,7 +72,7 @@ type Response struct {
 
 // New returns a client for the settings' host, over "http" or "https". It connects on demand.
 func New(scheme string, s drivers.Settings, pins drivers.Pins) (*Client, error) {
-	c := &Client{origin: url.URL{Scheme: scheme}, timeout: s.Timeout, keepIdle: keepIdle, maxReply: MaxReply}
+	c := &Client{origin: url.URL{Scheme: scheme}, timeout: s.Timeout, keepIdle: keepIdle, maxReply: MaxReply, transcript: s.Transcript}
 	switch scheme {
 	case "http":
 		c.origin.Host = s.Address(80)
@@ -158,14 +164,26 @@ func (c *Client) exchange(ctx context.Context, r Request, target *url.URL) (*Res
 		if err != nil {
 			return nil, err
 		}
+		if r.Confidential {
+			c.record("%s %s %s\n", r.Method, target.Path, secret.Mask)
+		} else {
+			c.record("%s %s %s\n", r.Method, target.Path, r.Body)
+		}
 		reply, reusable, err := conn.roundTrip(request, c.timeout+r.Patience, c.maxReply)
 		c.release(conn, reusable)
 		if err == nil {
+			c.record("%d %s\n", reply.Status, reply.Body)
 			return reply, nil
 		}
 		if err = c.explain(ctx, "reading from", err); !kept || drivers.KindOf(err) != drivers.ErrUnreachable {
 			return nil, err
 		}
+	}
+}
+
+func (c *Client) record(format string, args ...any) {
+	if c.transcript != nil {
+		fmt.Fprintf(c.transcript, format, args...)
 	}
 }
 

@@ -1,0 +1,225 @@
+package nxosssh
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"saltgate/drivers"
+	"saltgate/drivers/jsonreply"
+	"saltgate/drivers/netparse"
+	"saltgate/drivers/nxos/nexus"
+)
+
+// Interfaces implements drivers.InterfacesGetter.
+func (d *Driver) Interfaces(ctx context.Context) (drivers.Table[string, drivers.Interface], error) {
+	return nexus.Parse(ctx, d.shell, "show interface", parseInterfaces)
+}
+
+func parseInterfaces(t *netparse.Table, output string) (ports drivers.Table[string, drivers.Interface]) {
+	var port *drivers.Interface
+	for line, words := range t.Rows(output) {
+		switch {
+		case line[0] != ' ' && len(words) > 2 && words[1] == "is":
+			name := words[0]
+			status, protocol, isSVI := strings.Cut(line, "line protocol is ")
+			if !isSVI {
+				name, protocol = netparse.Canonical(name), words[2]
+			}
+			port = ports.At(name)
+			*port = drivers.Interface{
+				IsUp: strings.HasPrefix(protocol, "up"), IsEnabled: !strings.Contains(strings.ToLower(status), "admin"),
+				LastFlapped: -1, MTU: -1, Speed: -1,
+			}
+		case port == nil:
+		case strings.HasPrefix(line, "admin state is "):
+			port.IsEnabled = strings.HasPrefix(netparse.After(words, "is"), "up")
+		case words[0] == "Hardware:" && strings.Contains(line, " address: "):
+			port.MACAddress = t.MAC(netparse.After(words, "address:"))
+		case words[0] == "Description:":
+			// Some releases forget to end this line.
+			_, text, _ := strings.Cut(line, "Description:")
+			end := max(strings.LastIndex(text, "  MTU "), strings.LastIndex(text, "  Internet Address"))
+			if end < 0 {
+				end = len(text)
+			}
+			port.Description = strings.TrimLeft(text[:end], " ")
+			readSizes(t, port, strings.Fields(text[end:]))
+		case words[0] == "MTU" || words[0] == "," || words[0] == "BW" || words[0] == "Internet":
+			readSizes(t, port, words)
+		}
+	}
+	if port == nil && strings.TrimSpace(output) != "" {
+		t.Fail()
+	}
+	return ports
+}
+
+func readSizes(t *netparse.Table, port *drivers.Interface, words []string) {
+	if mtu := netparse.After(words, "MTU"); mtu != "" {
+		port.MTU = t.Int(mtu)
+	}
+	if i := slices.Index(words, "BW"); i >= 0 {
+		if len(words) < i+3 || !strings.HasPrefix(words[i+2], "Kbit") {
+			t.Fail()
+			return
+		}
+		port.Speed = t.Float(words[i+1]) / 1000
+	}
+}
+
+// InterfacesCounters implements drivers.InterfacesCountersGetter. A counter that the switch leaves out is 0.
+func (d *Driver) InterfacesCounters(ctx context.Context) (ports drivers.Table[string, drivers.InterfaceCounters], _ error) {
+	// The detailed counters are the more exact, but leave out idle ports.
+	for _, command := range []string{"show interface", "show interface counters detailed"} {
+		err := nexus.EachRow(ctx, d.shell, command, "interface", func(row jsonreply.Object) {
+			take := func(counter *int, key string) { *counter = row.IntOr(key, *counter) }
+			switch name := row.Text("interface"); {
+			case strings.HasPrefix(name, "Ether") || strings.HasPrefix(name, "port-channel"):
+				c := ports.At(name)
+				take(&c.TxOctets, "eth_outbytes")
+				take(&c.RxOctets, "eth_inbytes")
+				take(&c.TxUnicastPackets, "eth_outucast")
+				take(&c.RxUnicastPackets, "eth_inucast")
+				take(&c.TxMulticastPackets, "eth_outmcast")
+				take(&c.RxMulticastPackets, "eth_inmcast")
+				take(&c.TxBroadcastPackets, "eth_outbcast")
+				take(&c.RxBroadcastPackets, "eth_inbcast")
+				take(&c.TxDiscards, "eth_outdiscard")
+				take(&c.RxDiscards, "eth_indiscard")
+				take(&c.TxErrors, "eth_outerr")
+				take(&c.RxErrors, "eth_inerr")
+			case strings.HasPrefix(name, "mgm"):
+				c := ports.At(name)
+				take(&c.TxOctets, "mgmt_out_bytes")
+				take(&c.RxOctets, "mgmt_in_bytes")
+				take(&c.TxMulticastPackets, "mgmt_out_mcast")
+				take(&c.RxMulticastPackets, "mgmt_in_mcast")
+			}
+		})
+		if err != nil {
+			return ports, err
+		}
+	}
+	return ports, nil
+}
+
+// InterfacesIP implements drivers.InterfacesIPGetter.
+func (d *Driver) InterfacesIP(ctx context.Context) (drivers.Table[string, drivers.InterfaceIP], error) {
+	var p addressParser
+	if _, err := nexus.Parse(ctx, d.shell, "show ip interface vrf all", p.readIPv4); err != nil {
+		return p.ports, err
+	}
+	return nexus.Parse(ctx, d.shell, "show ipv6 interface vrf all", p.readIPv6)
+}
+
+type addressParser struct {
+	ports drivers.Table[string, drivers.InterfaceIP]
+	name  string
+}
+
+type addresses = drivers.Table[string, drivers.IPPrefix]
+
+func (p *addressParser) readIPv4(t *netparse.Table, output string) drivers.Table[string, drivers.InterfaceIP] {
+	for line, words := range t.Rows(output) {
+		if strings.Contains(line, "Interface status") {
+			p.name, _, _ = strings.Cut(line, ",")
+		} else if strings.Contains(line, "IP address:") {
+			port := p.ports.At(p.name)
+			port.IPv4 = cmp.Or(port.IPv4, new(addresses))
+			if address := netparse.After(words, "address:"); address != "none" {
+				_, length, _ := strings.Cut(netparse.After(words, "subnet:"), "/")
+				port.AddIPv4(t.IP(address), t.Int(length))
+			}
+		}
+	}
+	return p.ports
+}
+
+// readIPv6 carries on from the last interface of readIPv4, which thus gets an empty "ipv6", as in NAPALM.
+func (p *addressParser) readIPv6(t *netparse.Table, output string) drivers.Table[string, drivers.InterfaceIP] {
+	for line, words := range t.Rows(output) {
+		if strings.Contains(line, "Interface status") {
+			p.name, _, _ = strings.Cut(line, ",")
+			continue
+		}
+		if p.name == "" {
+			continue
+		}
+		port := p.ports.At(p.name)
+		port.IPv6 = cmp.Or(port.IPv6, new(addresses))
+		if strings.Contains(line, "VALID") {
+			address, length, _ := strings.Cut(cmp.Or(netparse.After(words, "address:"), words[0]), "/")
+			port.AddIPv6(t.IP(address), t.Int(cmp.Or(length, "64")))
+		}
+	}
+	return p.ports
+}
+
+// Optics implements drivers.OpticsGetter.
+func (d *Driver) Optics(ctx context.Context) (drivers.Table[string, drivers.Optics], error) {
+	return nexus.Parse(ctx, d.shell, "show interface transceiver details", parseOptics)
+}
+
+// parseOptics gives only the first lane of a module that has several, as NAPALM does.
+func parseOptics(t *netparse.Table, output string) (ports drivers.Table[string, drivers.Optics]) {
+	const unknown = -100
+	var name string
+	var seen map[string]bool
+	for line, words := range t.Rows(output) {
+		if strings.HasPrefix(line, "Ether") {
+			name, seen = words[0], map[string]bool{}
+			continue
+		}
+		if label, text, ok := strings.Cut(strings.TrimSpace(line), " is "); ok && name != "" {
+			if label == "transceiver" && text == "present" {
+				ports.Set(name, drivers.Optics{State: &drivers.Transceiver{ConnectorType: "Unknown"}})
+			} else if port := ports.Find(name); port != nil {
+				identify(port.State, label, strings.TrimSpace(text))
+			}
+			continue
+		}
+		port, reading := ports.Find(name), words[0]
+		figure := netparse.After(words, "Power")
+		if reading == "Current" {
+			figure = netparse.After(words, reading)
+		}
+		if port == nil || seen[reading] || reading != "Rx" && reading != "Tx" && reading != "Current" || figure == "Alarms" || figure == "Measurement" {
+			continue
+		}
+		seen[reading] = true
+		if port.PhysicalChannels.Channel == nil {
+			power := drivers.OpticsLevel{Instant: unknown, Avg: unknown, Min: unknown, Max: unknown}
+			port.PhysicalChannels.Channel = []drivers.OpticsChannel{{
+				State: drivers.OpticsState{InputPower: power, OutputPower: power, LaserBiasCurrent: drivers.OpticsLevel{Instant: unknown}},
+			}}
+		}
+		state := &port.PhysicalChannels.Channel[0].State
+		if level, err := strconv.ParseFloat(figure, 64); err == nil && level > unknown { // It is N/A with no light.
+			map[string]*drivers.OpticsLevel{"Rx": &state.InputPower, "Tx": &state.OutputPower, "Current": &state.LaserBiasCurrent}[reading].Instant = level
+		}
+	}
+	return ports
+}
+
+func identify(module *drivers.Transceiver, label, text string) {
+	switch label {
+	case "name":
+		module.Vendor = text
+	case "part number":
+		module.VendorPart = text
+	case "revision":
+		module.VendorRev = text
+	case "serial number":
+		module.SerialNo = text
+	case "type":
+		switch text {
+		case "1000base-LH", "1000base-SX", "10Gbase-LR", "10Gbase-SR":
+			module.ConnectorType = "LC_CONNECTOR"
+		case "SFP-H10GB-CU1M", "SFP-H10GB-CU1.45M", "SFP-H10GB-CU3M", "SFP-H10GB-CU3.45M":
+			module.ConnectorType = "DAC_CONNECTOR"
+		}
+	}
+}
