@@ -158,7 +158,14 @@ func TestGeneratedTemplatesAgreeWithJinja2(t *testing.T) {
 	for i := range questions {
 		questions[i] = g.question()
 	}
-	rendered := 0
+	if same := compareWithJinja2(t, questions); same < len(questions)/2 {
+		t.Error("most templates fail, which proves little")
+	}
+}
+
+// compareWithJinja2 returns how many templates gave the same text, as opposed to an error in both.
+func compareWithJinja2(t *testing.T, questions []question) (rendered int) {
+	t.Helper()
 	for i, want := range askJinja2(t, questions) {
 		q, files := questions[i], value.NewDict(0)
 		for name, source := range q.Files {
@@ -177,7 +184,5 @@ func TestGeneratedTemplatesAgreeWithJinja2(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d templates gave the same text", rendered, len(questions))
-	if rendered < len(questions)/2 {
-		t.Error("most templates fail, which proves little")
-	}
+	return rendered
 }

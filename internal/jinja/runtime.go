@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 
 	"saltgate/internal/jinja/py"
@@ -117,7 +118,11 @@ func (r *Runtime) Subscript(owner, key value.Value) value.Value {
 }
 
 func (r *Runtime) write(text string) {
-	py.CheckText(len(r.out) + len(text))
+	if len(text) > cap(r.out)-len(r.out) {
+		py.CheckText(len(r.out) + len(text))
+		// Doubling copies far less than append's own growth does.
+		r.out = slices.Grow(r.out, min(len(r.out), value.MaxText-len(r.out)-len(text))+len(text))
+	}
 	r.out = append(r.out, text...)
 }
 

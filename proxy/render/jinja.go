@@ -135,4 +135,4 @@ type doubleQuoted string
 
 func (doubleQuoted) TypeName() string { return "str" }
 
-func (s doubleQuoted) Repr() string { return yaml.DoubleQuoted(string(s)) }
+func (s doubleQuoted) Repr() string { return yaml.UnicodeQuoted(string(s)) }

@@ -22,6 +22,8 @@ func (o *operands) next() Value {
 	return v
 }
 
+func (o *operands) nextIsInt() bool { return len(o.left) > 0 && value.TypeName(o.left[0]) == "int" }
+
 // percent is Python's format % args. With escape, it escapes the text that it puts in.
 func percent(format string, args Value, escape bool) string {
 	o := operands{left: []Value{args}}
@@ -39,13 +41,17 @@ func percent(format string, args Value, escape bool) string {
 			break
 		}
 		s := scanner(rest)
-		if s.take("%") != 0 {
+		switch {
+		case s.take("%") != 0:
 			out.WriteByte('%')
-		} else {
+		case !escape && s.take("s") != 0, o.nextIsInt() && s.take("d") != 0:
+			// The usual cases need no layout.
+			out.WriteString(value.Str(o.next()))
+		default:
 			f := o.parse(&s)
 			out.WriteString(f.convert(o.next(), escape))
-			CheckText(out.Len())
 		}
+		CheckText(out.Len())
 		format = string(s)
 	}
 	if len(o.left) > 0 && o.mapping == nil {
