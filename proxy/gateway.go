@@ -143,13 +143,3 @@ func (g *Gateway) Minion(id string) *minion.Minion {
 	}
 	return nil
 }
-
-// Minions returns the minions that have started.
-func (g *Gateway) Minions() (started []*minion.Minion) {
-	for _, m := range g.members() {
-		if m.minion != nil && m.minion.Started() {
-			started = append(started, m.minion)
-		}
-	}
-	return started
-}

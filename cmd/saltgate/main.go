@@ -40,6 +40,8 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newStatusCommand(),
+		newCallCommand(),
 		newHostKeyCommand(),
 	)
 	return root

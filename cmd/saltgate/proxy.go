@@ -14,6 +14,7 @@ import (
 
 	"saltgate/metrics"
 	"saltgate/proxy"
+	"saltgate/proxy/admin"
 	"saltgate/proxy/config"
 )
 
@@ -86,6 +87,7 @@ func (f *proxyFlags) serve(ctx context.Context, cfg *config.Config, log *slog.Lo
 		return err
 	}
 	counts.Watch(gateway.Status)
+	var metricsAddress string
 	if address := cmp.Or(f.metricsListen, cfg.Saltgate.MetricsListen); address != "off" {
 		server, err := metrics.Serve(metrics.Endpoint{
 			Address: address, WebConfig: cfg.Saltgate.MetricsWebConfig, Pprof: f.pprof || cfg.Saltgate.Pprof,
@@ -95,7 +97,13 @@ func (f *proxyFlags) serve(ctx context.Context, cfg *config.Config, log *slog.Lo
 			return err
 		}
 		defer server.Close()
+		metricsAddress = server.Address
 	}
+	socket, err := admin.Serve(cfg.StateDir(f.id), gateway, metricsAddress)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
 	go reloadOnHangUp(ctx, gateway, log)
 	// A master that is away, or a key that is pending, must not fail the unit's start.
 	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)

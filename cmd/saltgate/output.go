@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"saltgate/internal/value"
+	"saltgate/proxy/output"
+)
+
+// outputFlags are Salt's flags for printing returns.
+type outputFlags struct {
+	cmd                   *cobra.Command
+	outputter, stateStyle string
+	indent                int
+	noColour, forceColour bool
+	verbose               bool
+}
+
+func (f *outputFlags) addFlags(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.StringVar(&f.outputter, "out", "", "the `outputter`: nested, highstate, json, yaml, txt, raw or quiet")
+	flags.StringVar(&f.outputter, "output", "", "the same as --out")
+	flags.IntVar(&f.indent, "out-indent", 0, "the indent of json and yaml; -1 for one line")
+	flags.StringVar(&f.stateStyle, "state-output", "", "how to print a state: full, terse, mixed or changes")
+	flags.BoolVar(&f.verbose, "state-verbose", true, "print the states that changed nothing too")
+	flags.BoolVar(&f.noColour, "no-color", false, "print no colours")
+	flags.BoolVar(&f.forceColour, "force-color", false, "print colours even if this is no terminal")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.options().Check() }
+}
+
+func (f *outputFlags) options() output.Options {
+	opts := output.Options{Outputter: f.outputter, StateOutput: f.stateStyle, OnlyChanges: !f.verbose}
+	opts.Colour = f.forceColour || !f.noColour && os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(os.Stdout.Fd()))
+	if f.cmd.Flags().Changed("out-indent") {
+		opts.Indent = &f.indent
+	}
+	return opts
+}
+
+// print writes returns by minion id, with the outputter that the flags name, or else the function's own.
+func (f *outputFlags) print(returns *value.Dict, outputter string, failed bool) error {
+	opts := f.options()
+	opts.Outputter, opts.Failed = cmp.Or(opts.Outputter, outputter), failed
+	if opts.Check() != nil { // One of Salt's that we lack.
+		opts.Outputter = ""
+	}
+	text, err := output.Format(returns, opts)
+	if err == nil {
+		_, err = io.WriteString(f.cmd.OutOrStdout(), text)
+	}
+	return err
+}
