@@ -21,7 +21,7 @@ type Func struct {
 	Doc string
 	// Params starts with "name", and is bound by keyword. The state system's own
 	// keywords (require, onlyif, test, saltenv...) reach a parameter of that
-	// name, but never call.Keywords. Any other that is not listed fails the state.
+	// name, but never call.Keywords. Any other that is not listed fails the run.
 	Params call.Params
 	Run    Body
 	// Uses names the execution function whose work the state does without calling

@@ -21,7 +21,9 @@ type graph struct {
 	// named holds the steps that each reference means, and sorted its entries for globs.
 	named  map[reference]*naming
 	sorted []*naming
-	links  map[[2]*Step]*Link
+	// globbed holds the steps of each glob that was tried.
+	globbed map[reference][]*Step
+	links   map[[2]*Step]*Link
 }
 
 // naming is the steps that one reference means.
@@ -32,7 +34,7 @@ type naming struct {
 }
 
 func newGraph(size int) *graph {
-	return &graph{byTag: make(map[string]*Step, size), named: make(map[reference]*naming, 2*size), links: map[[2]*Step]*Link{}}
+	return &graph{byTag: make(map[string]*Step, size), named: make(map[reference]*naming, 2*size), globbed: map[reference][]*Step{}, links: map[[2]*Step]*Link{}}
 }
 
 // add takes in a chunk. Of two with one tag, the later wins.
@@ -72,12 +74,19 @@ func (g *graph) exactly(ref reference) []*Step {
 	return nil
 }
 
-// matching returns the steps that a reference means. A glob is tried only on
-// the names that share its literal start.
+// matching returns the steps that a reference means.
 func (g *graph) matching(ref reference) []*Step {
 	if !isGlob(ref.name) {
 		return g.exactly(ref)
 	}
+	if _, known := g.globbed[ref]; !known {
+		g.globbed[ref] = g.glob(ref)
+	}
+	return g.globbed[ref]
+}
+
+// glob tries a pattern on the names that share its literal start.
+func (g *graph) glob(ref reference) []*Step {
 	byName := func(n *naming, ref reference) int {
 		return cmp.Or(strings.Compare(n.module, ref.module), strings.Compare(n.name, ref.name))
 	}

@@ -12,18 +12,23 @@ type Listener struct {
 }
 
 func (g *graph) listeners(steps []*Step) (listeners []Listener) {
-	seen := map[*Chunk]bool{}
+	// The chunks of one declaration listen as one.
+	type entry struct {
+		own, other reference
+		keyword    string
+	}
+	seen := map[entry]bool{}
 	for _, step := range steps {
-		if !step.Args.Has("listen") && !step.Args.Has("listen_in") || seen[step.Chunk] {
-			continue
-		}
-		seen[step.Chunk] = true
-		own := g.exactly(reference{step.Module, step.ID})
 		for _, keyword := range []string{"listen", "listen_in"} {
 			items, _ := value.Items(step.Args.At(keyword))
 			for _, item := range items {
 				ref := toReference(item)
-				others := g.matching(ref)
+				e := entry{reference{step.Module, step.ID}, ref, keyword}
+				if seen[e] {
+					continue
+				}
+				seen[e] = true
+				own, others := g.exactly(e.own), g.matching(ref)
 				if len(others) == 0 && ref.module == anyModule {
 					continue // as in Salt, a bare name need not exist
 				}

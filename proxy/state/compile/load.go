@@ -121,7 +121,9 @@ func (l *loader) take(ctx context.Context, file render.Template) error {
 	for key, v := range data.All() {
 		switch key {
 		case "include":
-			includes = l.list(v, "Include", file)
+			if includes = l.list(v, "Include", file); v == nil {
+				l.takeState(key, v, file) // Salt also reports it as an ID
+			}
 		case "exclude":
 			l.gather(excludeKey, l.list(v, "Exclude", file)...)
 		case "extend":

@@ -143,7 +143,7 @@ func (t *Tree) withMasterTops(ctx context.Context, selection top.Selection, pinn
 		if value.Truthy(j.Opt("master_tops_first")) {
 			first, second = second, first
 		}
-		group.Names = append(first, slices.DeleteFunc(second, func(name string) bool { return slices.Contains(first, name) })...)
+		group.Names = slices.Concat(first, slices.DeleteFunc(second, func(name string) bool { return slices.Contains(first, name) }))
 	}
 	return selection, nil
 }

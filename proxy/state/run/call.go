@@ -78,7 +78,7 @@ func (r *runner) attempt(ctx context.Context, t turn) *result {
 		// What a function changed before its error still counts as changed.
 		res.Outcome, res.Comment = state.Failed, err.Error()
 	}
-	res.took = time.Since(res.started)
+	res.took, res.alone = time.Since(res.started), t.dry() && !r.job.DryRun()
 	return res
 }
 
@@ -104,10 +104,6 @@ func (r *runner) scope(t turn) *call.Job {
 func (r *runner) perform(ctx context.Context, j *call.Job, t turn, res *result) (err error) {
 	defer value.Recover(&err)
 	fn := r.Funcs[t.Function()]
-	keywords, err := keywordsFor(fn, t.Chunk)
-	if err != nil {
-		return err
-	}
 	if res.Result, res.excused, err = excuse(ctx, j, t.Chunk); err != nil {
 		return err
 	}
@@ -116,6 +112,7 @@ func (r *runner) perform(ctx context.Context, j *call.Job, t turn, res *result) 
 		if res.Result, barred, err = r.bar(ctx, j, t.Chunk); barred || err != nil {
 			return err
 		}
+		keywords := keywordsFor(fn, t.Chunk)
 		if err := fillSlots(ctx, j, keywords); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func isUnsupported(name string) bool {
 	return false
 }
 
-// refuse finds the keywords that cannot be honoured, before any state has run.
+// refuse finds the arguments that cannot be honoured, before any state has run.
 func (t Table) refuse(plan *compile.Plan) error {
 	var faults compile.Errors
 	for _, step := range plan.Steps {
@@ -43,8 +43,12 @@ func (t Table) refuse(plan *compile.Plan) error {
 		if fn == nil || step.Trial {
 			continue
 		}
+		var unknown []string
 		for key, v := range step.Args.All() {
 			name := value.Str(key)
+			if !isKeyword(name) && !takes(fn, name) {
+				unknown = append(unknown, "'"+name+"'")
+			}
 			if isUnsupported(name) && value.Truthy(v) && fn.Params.Index(name) < 0 {
 				faults = append(faults, fmt.Sprintf("State '%s' in SLS '%s' has '%s', which saltgate does not support for %s; remove it", step.ID, step.SLS, name, step.Function()))
 			}
@@ -53,6 +57,9 @@ func (t Table) refuse(plan *compile.Plan) error {
 					faults = append(faults, fmt.Sprintf("The retry of state '%s' in SLS '%s' is not valid: %v", step.ID, step.SLS, err))
 				}
 			}
+		}
+		if unknown != nil && missing(fn, step.Chunk) == nil {
+			return invalid(step.Function(), unknown)
 		}
 	}
 	if faults != nil {
@@ -83,17 +90,12 @@ func (t Table) check(ctx context.Context, j *call.Job, c turn) (faults compile.E
 			return compile.Errors{fmt.Sprintf("State '%s' was not found in SLS '%s'", name, c.SLS), "Reason: " + reason.Error()}
 		}
 		faults = compile.Errors{fmt.Sprintf("Specified state '%s' was not found", name)}
-		if missing, ok := errors.AsType[*call.UnavailableError](reason); ok && missing.Reason != "" {
-			faults = append(faults, missing.Reason)
+		if lacking, ok := errors.AsType[*call.UnavailableError](reason); ok && lacking.Reason != "" {
+			faults = append(faults, lacking.Reason)
 		}
 		return faults
 	}
-	for _, p := range fn.Params[1:] {
-		if p.Named() && !p.Optional && !c.Args.Has(p.Name) {
-			faults = append(faults, fmt.Sprintf("Missing parameter %s for state %s", p.Name, name))
-		}
-	}
-	return faults
+	return missing(fn, c.Chunk)
 }
 
 // whyNot says why a state function, which is nil if we lack it, cannot be used.
@@ -110,25 +112,38 @@ func whyNot(ctx context.Context, j *call.Job, name string, fn *state.Func) error
 	return nil
 }
 
-// keywordsFor returns a private copy of the arguments that go to the function.
-func keywordsFor(fn *state.Func, c *compile.Chunk) (*value.Dict, error) {
-	keywords := value.NewDict(c.Args.Len() + 1)
-	keywords.Set("name", c.Name)
-	var unknown []string
-	for key, v := range c.Args.All() {
-		switch name := value.Str(key); {
-		case fn.Params.Index(name) >= 0, !isKeyword(name) && fn.Params.HasKeywords():
-			keywords.Set(name, value.Copy(v))
-		case !isKeyword(name):
-			unknown = append(unknown, "'"+name+"'")
+// missing returns a fault for each parameter that a chunk must give, and does not.
+func missing(fn *state.Func, c *compile.Chunk) (faults compile.Errors) {
+	for _, p := range fn.Params[1:] {
+		if p.Named() && !p.Optional && !c.Args.Has(p.Name) {
+			faults = append(faults, fmt.Sprintf("Missing parameter %s for state %s", p.Name, c.Function()))
 		}
 	}
-	switch last := len(unknown) - 1; last {
-	case -1:
-		return keywords, nil
-	case 0:
-		return nil, fmt.Errorf("%s is an invalid keyword argument for '%s'", unknown[0], c.Function())
-	default:
-		return nil, fmt.Errorf("%s and %s are invalid keyword arguments for '%s'", strings.Join(unknown[:last], ", "), unknown[last], c.Function())
+	return faults
+}
+
+// takes reports whether an argument goes to the function.
+func takes(fn *state.Func, name string) bool {
+	return fn.Params.Index(name) >= 0 || fn.Params.HasKeywords() && !isKeyword(name)
+}
+
+// invalid is Salt's error for arguments that a function does not have.
+func invalid(function string, quoted []string) error {
+	last := len(quoted) - 1
+	if last == 0 {
+		return call.Invalid("%s is an invalid keyword argument for '%s'", quoted[0], function)
 	}
+	return call.Invalid("%s and %s are invalid keyword arguments for '%s'", strings.Join(quoted[:last], ", "), quoted[last], function)
+}
+
+// keywordsFor returns a private copy of the arguments that go to the function.
+func keywordsFor(fn *state.Func, c *compile.Chunk) *value.Dict {
+	keywords := value.NewDict(c.Args.Len() + 1)
+	keywords.Set("name", c.Name)
+	for key, v := range c.Args.All() {
+		if name := value.Str(key); takes(fn, name) {
+			keywords.Set(name, value.Copy(v))
+		}
+	}
+	return keywords
 }

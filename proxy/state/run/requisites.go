@@ -46,8 +46,8 @@ func (r *runner) count(step *compile.Step) (t tally) {
 		note(&t.pending, res.Outcome == state.Pending)
 		note(&t.fellShort, !res.notRun && res.Outcome != state.Succeeded)
 		note(&t.passed, !res.notRun && !failed)
-		note(&t.changed, !failed && res.Changes.Len() > 0)
-		note(&t.unchanged, failed || res.Changes.Len() == 0)
+		note(&t.changed, !failed && res.changed())
+		note(&t.unchanged, failed || !res.changed())
 	}
 	return t
 }
@@ -100,7 +100,7 @@ func (r *runner) failures(step *compile.Step) string {
 // watched names the states under "watch" that changed.
 func (r *runner) watched(step *compile.Step) (names []string) {
 	for _, link := range step.Needs {
-		if link.Kinds&compile.Watch != 0 && r.resultOf(link.From).Changes.Len() > 0 {
+		if link.Kinds&compile.Watch != 0 && r.resultOf(link.From).changed() {
 			names = append(names, link.From.Module+": "+link.From.ID)
 		}
 	}

@@ -22,6 +22,13 @@ type result struct {
 	notRun, excused bool
 	// malformed is for a state that names no function, or lacks an argument.
 	malformed bool
+	// alone is for a dry run of one state among real ones.
+	alone bool
+}
+
+// changed reports whether watchers fire. Real states do not react to a change that was only predicted.
+func (res *result) changed() bool {
+	return res.Changes.Len() > 0 && (!res.alone || res.Outcome != state.Pending)
 }
 
 func begin() *result { return &result{started: time.Now()} }

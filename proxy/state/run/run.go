@@ -64,7 +64,7 @@ type runner struct {
 }
 
 // Run carries out a plan in the scope j, which it may give a new pillar. A plan
-// with a keyword that cannot be honoured is refused whole, with compile.Errors.
+// with an argument that cannot be honoured is refused whole.
 func Run(ctx context.Context, j *call.Job, plan *compile.Plan, opts Options) (Report, error) {
 	if err := opts.Funcs.refuse(plan); err != nil {
 		return Report{}, err
@@ -158,7 +158,7 @@ func (r *runner) listen(ctx context.Context, listeners []compile.Listener) (ok b
 	var dangling []compile.Listener
 	stopped := false
 	for _, l := range listeners {
-		changed := slices.ContainsFunc(l.Sources, func(s *compile.Step) bool { return r.done[s.Chunk] != nil && r.done[s.Chunk].Changes.Len() > 0 })
+		changed := slices.ContainsFunc(l.Sources, func(s *compile.Step) bool { return r.done[s.Chunk] != nil && r.done[s.Chunk].changed() })
 		if len(l.Sources) == 0 || changed && len(l.Targets) == 0 {
 			dangling = append(dangling, l)
 		}

@@ -93,13 +93,15 @@ func runEach(ctx context.Context, c *state.Call, keys []string) state.Result {
 				positional = append(positional, item)
 			}
 		}
-		returned, err := c.Job.Fork().Call(ctx, function(key), positional, keywords)
-		if _, wrong := errors.AsType[call.BindError](err); err != nil {
-			// A wrong call is only noted, but a function that fails keeps the later ones from running.
-			if failures = append(failures, fmt.Sprintf("'%s' failed: %v", key, err)); !wrong {
-				break
-			}
+		if err := fits(c.Job.Funcs.Find(function(key)), positional, keywords); err != nil {
+			failures = append(failures, fmt.Sprintf("'%s' failed: %v", key, err))
 			continue
+		}
+		returned, err := c.Job.Fork().Call(ctx, function(key), positional, keywords)
+		if err != nil {
+			// As in Salt, an error keeps the later functions from running.
+			failures = append(failures, fmt.Sprintf("'%s' failed: %v", key, err))
+			break
 		}
 		switch {
 		case returned == false:
@@ -112,6 +114,21 @@ func runEach(ctx context.Context, c *state.Call, keys []string) state.Result {
 		}
 	}
 	return state.Result{Outcome: state.OutcomeOf(failures == nil), Comment: strings.Join(append(failures, successes...), ", "), Changes: changes}
+}
+
+// fits checks arguments against a function's parameters, in Salt's words where some are missing.
+func fits(fn *call.Func, positional []value.Value, keywords *value.Dict) error {
+	var missing []string
+	for _, p := range fn.Params[min(len(positional), len(fn.Params)):] {
+		if p.Named() && !p.Optional && !keywords.Has(p.Name) {
+			missing = append(missing, p.Name)
+		}
+	}
+	if missing != nil {
+		return errors.New("Missing arguments: " + strings.Join(missing, ", "))
+	}
+	_, err := fn.Params.Bind(positional, keywords)
+	return err
 }
 
 // summary returns a mapping's comment, or any other return as text.

@@ -147,6 +147,9 @@ func removed(ctx context.Context, c *state.Call) (state.Result, error) {
 	if err != nil {
 		return res, fmt.Errorf("An error was encountered while removing package(s): %w", err)
 	}
+	if host.Has[drivers.OutcomeReporter](c.Job) {
+		res.Changes = altered.Now
+	}
 	if left := slices.DeleteFunc(slices.Clone(s.present), func(p drivers.Package) bool { return !has(altered.Now, p) }); len(left) > 0 {
 		return res, fmt.Errorf("The following packages failed to remove: %s.", sortedNames(left))
 	}
