@@ -5,6 +5,7 @@ import (
 	"saltgate/drivers"
 	"saltgate/drivers/dummy"
 	"saltgate/drivers/eos"
+	"saltgate/drivers/frr"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
 )
@@ -14,6 +15,7 @@ func Platforms() drivers.Registry {
 	return drivers.Registry{
 		dummy.Platform,
 		eos.Platform,
+		frr.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
 	}
