@@ -21,6 +21,8 @@ type NTPWriter interface {
 // NTPChange lists names or addresses.
 type NTPChange struct {
 	AddPeers, RemovePeers, AddServers, RemoveServers []string
+	// Running is the running configuration if anything is removed, for a platform that must repeat a source's VRF.
+	Running string
 }
 
 // SNMPWriter writes the SNMP agent's settings.
@@ -55,6 +57,14 @@ type UserChange struct {
 	DefaultLevel bool
 	// KeepPassword leaves the password alone. Not every platform shows its hash.
 	KeepPassword bool
+}
+
+// OldKeys returns the SSH keys that the account has now.
+func (c UserChange) OldKeys() []string {
+	if c.Old == nil {
+		return nil
+	}
+	return c.Old.SSHKeys
 }
 
 // ProbesWriter writes latency probes.

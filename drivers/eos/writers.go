@@ -62,7 +62,7 @@ func writeUser(l *iosstyle.Lines, c drivers.UserChange) error {
 		secret = "secret 0 " + c.New.Password
 	}
 	l.Add("username", c.Name, level, role, secret)
-	if len(keys) == 0 && c.Old != nil && len(c.Old.SSHKeys) > 0 {
+	if len(keys) == 0 && len(c.OldKeys()) > 0 {
 		l.Add("no username", c.Name, "sshkey")
 	}
 	l.Each("username "+c.Name+" sshkey", keys)

@@ -27,11 +27,32 @@ func (l *Lines) Each(command string, items []string) {
 // address that changes from one kind to the other cannot be both.
 func NTP(c drivers.NTPChange) string {
 	var l Lines
-	l.Each("no ntp peer", c.RemovePeers)
-	l.Each("no ntp server", c.RemoveServers)
+	l.Each("no ntp peer", withVRFs(c.Running, "ntp peer", c.RemovePeers))
+	l.Each("no ntp server", withVRFs(c.Running, "ntp server", c.RemoveServers))
 	l.Each("ntp peer", c.AddPeers)
 	l.Each("ntp server", c.AddServers)
 	return l.String()
+}
+
+// withVRFs gives each source as the configuration has it, "vrf NAME ADDRESS" if it is in a VRF.
+func withVRFs(running, command string, sources []string) (named []string) {
+	configured := map[string][]string{}
+	for line := range strings.Lines(running) {
+		if rest, ok := strings.CutPrefix(line, command+" "); ok {
+			if words := strings.Fields(rest); len(words) >= 3 && words[0] == "vrf" {
+				configured[words[2]] = append(configured[words[2]], strings.Join(words[:3], " "))
+			} else if len(words) > 0 {
+				configured[words[0]] = append(configured[words[0]], words[0])
+			}
+		}
+	}
+	for _, source := range sources {
+		if configured[source] == nil {
+			named = append(named, source)
+		}
+		named = append(named, configured[source]...)
+	}
+	return named
 }
 
 // SNMP writes a change of the agent's settings, with community writing each community that is set.

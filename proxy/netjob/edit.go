@@ -59,7 +59,7 @@ func Edit(ctx context.Context, j *call.Job, a call.Args, c Change, edit func(con
 			return "", err
 		}
 		if path := a.Text("path"); path != "" {
-			if err := SaveText(j, path, edited); err != nil {
+			if err := SaveText(ctx, j, path, edited); err != nil {
 				return "", err
 			}
 		}

@@ -51,7 +51,7 @@ func scpGet(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) 
 		local = filepath.Join(local, remote[strings.LastIndexAny(remote, ":/")+1:])
 	}
 	return netjob.Read(ctx, j, "scp_get", func(d drivers.FileCopier, ctx context.Context) (value.Value, error) {
-		return nil, netjob.Save(j, local, func(w io.Writer) error { return d.GetFile(ctx, remote, w) })
+		return nil, netjob.Save(ctx, j, local, func(w io.Writer) error { return d.GetFile(ctx, remote, w) })
 	})
 }
 

@@ -62,7 +62,7 @@ func saveConfig(ctx context.Context, j *call.Job, a call.Args) (value.Value, err
 	if path == "" {
 		path = filepath.Join(j.Local().Home, source+"-"+filepath.Base(j.JID)+".cfg")
 	}
-	if err := netjob.SaveText(j, path, config); err != nil {
+	if err := netjob.SaveText(ctx, j, path, config); err != nil {
 		return netjob.Failure(err), nil
 	}
 	return value.DictOf("result", true, "out", path, "comment", fmt.Sprintf("%s config saved to %s", source, path)), nil

@@ -7,6 +7,7 @@ import (
 	"saltgate/drivers"
 	"saltgate/drivers/all"
 	"saltgate/drivers/all/simulated"
+	eos "saltgate/drivers/eos/sim"
 	"saltgate/internal/value"
 	"saltgate/proxy/minion/miniontest"
 	"saltgate/proxy/netjob/intent"
@@ -60,6 +61,13 @@ func TestNTP(t *testing.T) {
 		refused(t, r, "netntp.managed", "servers: 192.0.2.1", "must be a list")
 		refused(t, r, "netntp.managed", "", "Give a list")
 	})
+}
+
+func TestAnNTPServerInAVRFIsRemoved(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	r.OK("net.load_config", "text=ntp server vrf mgmt 192.0.2.77 iburst")
+	converge(t, r, "netntp.managed", "servers: [192.0.2.123]")
+	r.Has("192.0.2.77", false)
 }
 
 func TestSNMP(t *testing.T) {

@@ -7,12 +7,13 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/internal/value"
+	"saltgate/proxy/netjob"
 )
 
 // NTP is the plan of making a change as it is given.
 func NTP(change drivers.NTPChange) (Plan, error) {
-	return func(_ context.Context, d drivers.Driver) (string, *value.Dict, error) {
-		config, err := write(d, change, drivers.NTPWriter.WriteNTP)
+	return func(ctx context.Context, d drivers.Driver) (string, *value.Dict, error) {
+		config, err := writeNTP(ctx, d, change)
 		return config, nil, err
 	}, change.Check()
 }
@@ -39,9 +40,18 @@ func ExactNTP(peers, servers []string) (Plan, error) {
 		if changes.Len() == 0 {
 			return "", nil, nil
 		}
-		config, err := write(d, change, drivers.NTPWriter.WriteNTP)
+		config, err := writeNTP(ctx, d, change)
 		return config, changes, err
 	}, drivers.NTPChange{AddPeers: peers, AddServers: servers}.Check()
+}
+
+func writeNTP(ctx context.Context, d drivers.Driver, change drivers.NTPChange) (_ string, err error) {
+	if len(change.RemovePeers)+len(change.RemoveServers) > 0 {
+		if change.Running, err = netjob.ConfigOf(ctx, d, "running"); err != nil {
+			return "", err
+		}
+	}
+	return write(d, change, drivers.NTPWriter.WriteNTP)
 }
 
 // compareSources also records the difference in changes, under key.
