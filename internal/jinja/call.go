@@ -30,7 +30,7 @@ func (c *compiler) arguments(n *syntax.Args) *arguments {
 func (a *arguments) evaluate(f *frame) py.Args {
 	args := py.Args{Pos: f.evaluate(a.positional)}
 	if a.star != nil {
-		args.Pos = append(args.Pos, py.Items(f.made(a.star(f)))...)
+		args.Pos = append(args.Pos, py.Items(f.copied(a.star(f)))...)
 	}
 	if len(a.names) == 0 && a.starStar == nil {
 		return args
@@ -40,7 +40,7 @@ func (a *arguments) evaluate(f *frame) py.Args {
 		args.Kw.Set(name, a.keywords[i](f))
 	}
 	if a.starStar != nil {
-		more := py.Args{Pos: []value.Value{f.made(a.starStar(f))}}
+		more := py.Args{Pos: []value.Value{f.copied(a.starStar(f))}}
 		for name, v := range more.Dict(0).All() {
 			if _, ok := py.AsText(name); !ok {
 				panic(py.Errorf("keywords must be strings"))
@@ -70,7 +70,7 @@ func (c *compiler) call(n *syntax.Call, caller expression) expression {
 		callee, a := fn(f), args.evaluate(f)
 		f.step()
 		if copies {
-			f.made(value.Tuple(a.Pos))
+			f.copied(value.Tuple(a.Pos))
 		}
 		return f.made(py.Must(py.Call(callee, a)))
 	}

@@ -129,7 +129,29 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 		}
 	}
 	op := py.OpOf(n.Op)
+	if op == py.Pow && isConstant(n.X) && !isConstant(n.Y) {
+		// Jinja2 hands Python a constant base without brackets, so its sign applies last.
+		return func(f *frame) value.Value {
+			base := x(f)
+			if py.IsNumber(base) && value.Str(base)[0] == '-' {
+				return py.Signed(py.Binary(op, py.Signed(base, true), y(f)), true)
+			}
+			return py.Binary(op, base, y(f))
+		}
+	}
 	return func(f *frame) value.Value { return f.made(py.Binary(op, x(f), y(f))) }
+}
+
+func isConstant(x syntax.Node) bool {
+	constant := true
+	syntax.Walk(func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.Name, *syntax.Call:
+			constant = false
+		}
+		return constant
+	}, x)
+	return constant
 }
 
 func (c *compiler) compare(n *syntax.Compare) expression {

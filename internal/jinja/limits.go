@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"context"
+	"reflect"
 	"runtime/metrics"
 	"time"
 
@@ -22,6 +23,10 @@ const (
 
 	// stepBytes stands for the small allocations of one step.
 	stepBytes = 64
+	// largeBytes is the size from which a value is only counted once.
+	largeBytes = 4 << 10
+	// weighedLevels is how far into a value its size is estimated.
+	weighedLevels = 3
 	// checkBytes is how much is spent between looks at the clock and the heap.
 	checkBytes = 64 << 10
 	// watchedBytes is the spending from which the heap is watched, and
@@ -40,6 +45,8 @@ type budget struct {
 	// spent estimates the bytes allocated, and checked is its value at the last check.
 	spent, checked int
 	heapAtStart    uint64
+	// large holds the size of each large value by its address, which does not keep it alive.
+	large map[uintptr]int
 }
 
 // depthKey is where a context holds the depth of the rendering that made a call.
@@ -76,9 +83,36 @@ func (b *budget) spend(bytes int) {
 	}
 }
 
-// made accounts for a new value, and returns it.
+// made accounts for the result of an operation, and returns it.
 func (b *budget) made(v value.Value) value.Value {
-	b.spend(weight(v, 3))
+	size := weight(v, weighedLevels)
+	if size >= largeBytes {
+		b.check()
+		size = b.growth(v, size)
+	}
+	b.spend(size)
+	return v
+}
+
+// growth returns how much of a large value is new. One at a known address is
+// being handed back, as by pillar.get, or has taken the place of garbage.
+func (b *budget) growth(v value.Value, size int) int {
+	switch v.(type) {
+	case py.Range, *py.View:
+		return 0
+	}
+	if b.large == nil {
+		b.large = map[uintptr]int{}
+	}
+	address := reflect.ValueOf(v).Pointer()
+	before := b.large[address]
+	b.large[address] = max(before, size)
+	return max(size-before, 0)
+}
+
+// copied accounts for a copy of the elements of v, and returns v.
+func (b *budget) copied(v value.Value) value.Value {
+	b.spend(weight(v, weighedLevels))
 	return v
 }
 

@@ -29,3 +29,10 @@ func TestFullGarbageIsNotHeldAgainstATemplate(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestFullDeepestNestingFitsTheStack(t *testing.T) {
+	source := "{% macro f() %}" + strings.Repeat("{% for x in [1] %}", 235) + "{{ f() }}" + strings.Repeat("{% endfor %}", 235) + "{% endmacro %}{{ f() }}"
+	if _, err := render(t.Context(), newEnv(nil, nil), source); err == nil || !strings.Contains(err.Error(), "limit of 400 levels") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -166,10 +166,11 @@ func (s *scope) declare(conditional bool, nodes ...syntax.Node) {
 	}, nodes...)
 }
 
-// locals returns the variables that are assigned to in the scope and around it.
+// locals returns the variables that are assigned to in the scope and around it,
+// but for those of the top level, which the context has.
 func (s *scope) locals() (locals []local) {
 	seen := map[string]bool{}
-	for in := s; in != nil; in = in.outer {
+	for in := s; in != nil && !in.top; in = in.outer {
 		for name, sym := range in.symbols {
 			if sym.assigned && !seen[name] {
 				at, _ := s.find(name)

@@ -62,7 +62,7 @@ func Errorf(line int, format string, args ...any) *Error {
 	return &Error{line, fmt.Sprintf(format, args...)}
 }
 
-// Recover, when deferred, turns a panic with an *Error into *err.
+// Recover turns a panic with an *Error into *err, when deferred.
 func Recover(err *error) {
 	switch p := recover().(type) {
 	case nil:
