@@ -104,7 +104,6 @@ type Audit struct {
 
 // audit takes a diff that is already masked.
 func (d *Device) audit(a Audit) {
-	d.audits++
 	a.Err = d.scrub(a.Err)
 	if a.Err != nil {
 		d.opts.Log.Error(a.What+" failed", "jid", a.JID, "outcome", a.Outcome.String(), "error", a.Err)

@@ -34,17 +34,22 @@ func (d *Device) conclude(ctx context.Context, c *draft, terms Terms) (Result, e
 	if err := attempt.prepare(ctx); err != nil {
 		return Result{Diff: c.diff}, errors.Join(err, c.discard(ctx))
 	}
-	ctx = context.WithoutCancel(ctx)
-	outcome, err := attempt.send(ctx)
+	return attempt.run(context.WithoutCancel(ctx))
+}
+
+// run sends a prepared commit, and reports it.
+func (c *commit) run(ctx context.Context) (Result, error) {
+	d, terms := c.device, c.terms
+	outcome, err := c.send(ctx)
 	result := Result{Outcome: outcome, Diff: c.diff}
-	if p := attempt.revert; p != nil && outcome == Unchanged {
+	if p := c.revert; p != nil && outcome == Unchanged {
 		d.forgetPlan(p)
 	} else if p != nil {
 		result.ID, result.Due, result.Timer = p.JID, p.Due, p.Timer
 	}
 	d.audit(Audit{What: "commit", Origin: terms.Origin, Diff: d.maskDiff(c.diff), Outcome: outcome, Timer: result.Timer, Err: err})
 	if outcome == Unconfirmed && terms.AutoConfirm {
-		result.Outcome, err = d.autoConfirm(ctx, attempt.revert)
+		result.Outcome, err = d.autoConfirm(ctx, c.revert)
 	}
 	return result, err
 }
@@ -83,6 +88,9 @@ func (c *commit) prepare(ctx context.Context) (err error) {
 func (c *draft) refuseIfPending(ctx context.Context) error {
 	d := c.device
 	ours := d.journal.unconfirmed()
+	if ours != nil && d.dropIfMoved(ours) != nil {
+		ours = nil
+	}
 	if ours != nil && ours.Timer == OurTimer {
 		return ours.inTheWay()
 	}

@@ -23,18 +23,17 @@ func (d *Device) DryRun(ctx context.Context, change Change) (Result, error) {
 // Configure loads a change and, if anything differs, commits it. Once the
 // commit has begun, the end of ctx does not interrupt it.
 func (d *Device) Configure(ctx context.Context, change Change, terms Terms) (Result, error) {
-	return d.changing(ctx, func(ctx context.Context) (Result, error) { return d.configure(ctx, change, terms) })
-}
-
-func (d *Device) configure(ctx context.Context, change Change, terms Terms) (Result, error) {
-	if err := terms.check(d.target.Platform); err != nil {
-		return Result{}, err
-	}
-	c, err := d.prepare(ctx, change)
-	if c == nil {
-		return Result{}, err
-	}
-	return d.conclude(ctx, c, terms)
+	return d.changing(ctx, func(ctx context.Context) (Result, error) {
+		d.holding.lost = "" // A whole change takes the place of a lost one.
+		if err := terms.check(d.target.Platform); err != nil {
+			return Result{}, err
+		}
+		c, err := d.prepare(ctx, change)
+		if c == nil {
+			return Result{}, err
+		}
+		return d.conclude(ctx, c, terms)
+	})
 }
 
 // Save makes the running configuration the one that the device starts with.

@@ -161,10 +161,10 @@ func (d *Device) closeEnded(p *plan) {
 
 func (d *Device) refuseIfUnconfirmed(ctx context.Context) error {
 	p := d.journal.unconfirmed()
-	if p == nil {
+	if p == nil || d.dropIfMoved(p) != nil {
 		return nil
 	}
-	if p.Timer == DeviceTimer && d.dropIfMoved(p) == nil {
+	if p.Timer == DeviceTimer {
 		if pending, err := d.pending(ctx); err != nil {
 			return err
 		} else if !pending {
@@ -192,10 +192,12 @@ func (d *Device) autoConfirm(ctx context.Context, p *plan) (Outcome, error) {
 		return d.confirm(ctx, p, p.Origin)
 	}
 	err = fmt.Errorf("auto_confirm: a new login failed after the commit, so it was not confirmed: %w", err)
+	outcome := Unconfirmed
 	if d.session != nil {
-		if outcome, _ := d.revert(ctx, p, p.Origin); outcome == Reverted {
+		// If the first session is cut off too, the timer is still running.
+		if outcome, _ = d.revert(ctx, p, p.Origin); outcome == Reverted {
 			return Reverted, fmt.Errorf("%w; the device has reverted the change", err)
 		}
 	}
-	return Unconfirmed, fmt.Errorf("%w; the device will revert the change at %s", err, p.Due.Format(time.DateTime))
+	return outcome, fmt.Errorf("%w; the device will revert the change at %s", err, p.Due.Format(time.DateTime))
 }

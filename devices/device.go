@@ -73,7 +73,6 @@ type Device struct {
 	attempted  time.Time
 	failures   int
 	sessionID  int
-	audits     int
 	transcript *transcript
 	holding    holding
 	journal    journal

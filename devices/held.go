@@ -179,7 +179,7 @@ func (d *Device) Unlock(ctx context.Context) error {
 }
 
 func (d *Device) takeOrLock(ctx context.Context) (*draft, error) {
-	d.holding.lost, d.holding.idle = "", false
+	d.holding.idle = false
 	if c := d.holding.take(); c != nil {
 		return c, nil
 	}

@@ -173,6 +173,8 @@ func (d *Device) runScheduled(ctx context.Context, p *plan) {
 	if c == nil {
 		if errors.Is(err, drivers.ErrRejected) && !errors.Is(err, errCannotLock) {
 			d.giveUp(p, err)
+		} else {
+			d.opts.Log.Warn("a scheduled commit has to wait", "jid", p.JID, "error", d.scrub(err))
 		}
 		return
 	}
@@ -181,10 +183,17 @@ func (d *Device) runScheduled(ctx context.Context, p *plan) {
 		d.opts.Log.Error("cannot run a scheduled commit", "jid", p.JID, "error", d.scrub(errors.Join(err, c.discard(ctx))))
 		return
 	}
-	audits := d.audits
-	_, err = d.conclude(context.WithoutCancel(ctx), c, Terms{Origin: p.Origin, Message: p.Message, RevertIn: p.RevertIn, AutoConfirm: p.AutoConfirm})
-	if err != nil && d.audits == audits {
-		d.giveUp(p, err)
+	ctx = context.WithoutCancel(ctx)
+	attempt := &commit{draft: c, terms: Terms{Origin: p.Origin, Message: p.Message, RevertIn: p.RevertIn, AutoConfirm: p.AutoConfirm}}
+	if c.diff == "" {
+		err = c.discard(ctx)
+	} else if err = attempt.prepare(ctx); err != nil {
+		d.giveUp(p, errors.Join(err, c.discard(ctx)))
+	} else {
+		_, err = attempt.run(ctx)
+	}
+	if err != nil {
+		d.opts.Log.Warn("a scheduled commit failed", "jid", p.JID, "error", d.scrub(err))
 	}
 }
 
@@ -193,10 +202,12 @@ func (d *Device) dropIfMoved(p *plan) error {
 	if p.Device == d.target.address() {
 		return nil
 	}
-	return d.giveUp(p, fmt.Errorf("it was meant for %s, and the device is now %s", p.Device, d.target.address()))
+	err := fmt.Errorf("commit %s was meant for %s, and the device is now %s", p.JID, p.Device, d.target.address())
+	d.giveUp(p, err)
+	return err
 }
 
-func (d *Device) giveUp(p *plan, why error) error {
+func (d *Device) giveUp(p *plan, why error) {
 	d.forgetPlan(p)
 	a := Audit{What: "commit", Origin: p.Origin, Diff: p.Diff, Timer: p.Timer}
 	if p.Timer != "" {
@@ -204,5 +215,4 @@ func (d *Device) giveUp(p *plan, why error) error {
 	}
 	a.Err = fmt.Errorf("the planned %s %s was given up: %w", a.What, p.JID, why)
 	d.audit(a)
-	return a.Err
 }
