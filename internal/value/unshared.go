@@ -19,3 +19,7 @@ func Unshared(v Value) Value {
 	}
 	return v
 }
+
+// Deeper returns the depth of a container's elements, for walks in other
+// packages. Past MaxDepth it panics with a Fault.
+func Deeper(depth int) int { return deeper(depth) }

@@ -38,6 +38,8 @@ type DumpOptions struct {
 	Layout Layout
 	// KeepOrder leaves keys unsorted.
 	KeepOrder bool
+	// ASCII escapes every other character.
+	ASCII bool
 	// Indent is 2 if zero; Width is 80 if zero, and unlimited if negative.
 	Indent, Width int
 }
@@ -59,6 +61,7 @@ func Dump(v value.Value, opts DumpOptions) (text string, err error) {
 		opts.Width = 80
 	}
 	d := dumper{DumpOptions: opts, writer: newWriter(opts.Width), nodes: map[value.Value]*node{}}
+	d.asciiOnly = opts.ASCII
 	d.emit(d.represent(v, 0), false, false)
 	d.newline()
 	return d.out.String(), nil
@@ -239,6 +242,8 @@ func (d *dumper) scalar(n *node, simpleKey bool) {
 		} else {
 			d.literal(n.text)
 		}
+	case d.ASCII && strings.ContainsFunc(n.text, func(r rune) bool { return r > '~' }):
+		d.doubleQuoted(n.text, !simpleKey)
 	case !n.isText || canBePlain(n.text, d.inFlow):
 		d.plain(n.text, !simpleKey)
 	case canBeSingleQuoted(n.text):

@@ -20,7 +20,13 @@ const MaxAliased = 5_000_000
 
 // Load returns the one document in text, or nil if there is none. Its errors
 // are of type *Error. As in Python, an alias is the same list or dict as its anchor.
-func Load(text string) (value.Value, error) {
+func Load(text string) (value.Value, error) { return new(loader).document(text) }
+
+// LoadStandard is Load with two of Salt's changes undone, as its yaml serializer
+// has it: 0644 is octal, and the last of a repeated key wins.
+func LoadStandard(text string) (value.Value, error) { return (&loader{standard: true}).document(text) }
+
+func (l *loader) document(text string) (value.Value, error) {
 	if len(text) > value.MaxText {
 		return nil, &Error{Problem: fmt.Sprintf("the document is longer than the limit of %d MiB", value.MaxText>>20), Line: 1}
 	}
@@ -36,15 +42,15 @@ func Load(text string) (value.Value, error) {
 	} else if !errors.Is(err, io.EOF) {
 		return nil, syntaxError(dec, text, err)
 	}
-	var l loader
 	return l.load(doc.Content[0], 0)
 }
 
 type loader struct {
-	anchors map[string]*anchor
-	size    int // of all that is loaded so far, with aliases written out
-	aliased int // the part of size that aliases added
-	deepest int // reached inside the innermost open anchor
+	standard bool
+	anchors  map[string]*anchor
+	size     int // of all that is loaded so far, with aliases written out
+	aliased  int // the part of size that aliases added
+	deepest  int // reached inside the innermost open anchor
 }
 
 type anchor struct {
@@ -107,7 +113,7 @@ func (l *loader) construct(n *syntax.Node, depth int) (value.Value, error) {
 	l.size += 1 + len(n.Value)/16
 	switch {
 	case n.Kind == syntax.ScalarNode:
-		return scalar(n)
+		return l.scalar(n)
 	case n.Kind == syntax.SequenceNode && n.Tag == "!!seq":
 		return l.sequence(n, depth)
 	case n.Kind == syntax.MappingNode && (n.Tag == "!!map" || n.Tag == "!!omap"):
@@ -148,7 +154,7 @@ func (l *loader) mapping(n *syntax.Node, depth int) (value.Value, error) {
 			if merged, err = appendMerged(merged, val); err != nil {
 				return nil, mappingError(n, valNode, "%v", err)
 			}
-		case own.Has(key):
+		case own.Has(key) && !l.standard:
 			return nil, conflict(n, keyNode, key)
 		default:
 			own.Set(key, val)
@@ -157,7 +163,7 @@ func (l *loader) mapping(n *syntax.Node, depth int) (value.Value, error) {
 	if merged == nil {
 		return own, nil
 	}
-	return merge(n, merged, own)
+	return l.merge(n, merged, own)
 }
 
 func (l *loader) key(mapping, n *syntax.Node, depth int) (value.Value, error) {
@@ -192,11 +198,11 @@ func appendMerged(merged []*value.Dict, val value.Value) ([]*value.Dict, error) 
 
 // merge puts the merged keys before the mapping's own, which override them.
 // Two merged mappings may not share any other key.
-func merge(n *syntax.Node, merged []*value.Dict, own *value.Dict) (value.Value, error) {
+func (l *loader) merge(n *syntax.Node, merged []*value.Dict, own *value.Dict) (value.Value, error) {
 	all := value.NewDict(own.Len() + merged[0].Len())
 	for _, source := range merged {
 		for key, val := range source.All() {
-			if all.Has(key) {
+			if all.Has(key) && !l.standard {
 				return nil, conflict(n, n, key)
 			}
 			if !own.Has(key) {

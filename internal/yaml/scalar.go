@@ -53,7 +53,7 @@ func impliedTag(text string) string {
 	return "!!str"
 }
 
-func scalar(n *syntax.Node) (value.Value, error) {
+func (l *loader) scalar(n *syntax.Node) (value.Value, error) {
 	switch {
 	case n.Style == 0:
 		n.Tag = impliedTag(n.Value)
@@ -73,7 +73,7 @@ func scalar(n *syntax.Node) (value.Value, error) {
 		if len(n.Value) > maxDigits {
 			return nil, errorAt(n, "an integer is longer than the limit of %d digits", maxDigits)
 		}
-		v, ok = parseInt(n.Value)
+		v, ok = l.parseInt(n.Value)
 	case "!!float":
 		v, ok = parseFloat(n.Value)
 	case "!!binary":
@@ -104,10 +104,10 @@ func cutSign(text string) (digits string, sign int) {
 	return strings.TrimPrefix(text, "+"), 1
 }
 
-func parseInt(text string) (value.Value, bool) {
+func (l *loader) parseInt(text string) (value.Value, bool) {
 	// Salt drops leading zeros so that a file mode reads as written. After a
 	// sign or an underscore, a zero still means octal.
-	if strings.HasPrefix(text, "0") && !strings.HasPrefix(text, "0b") && !strings.HasPrefix(text, "0x") {
+	if !l.standard && strings.HasPrefix(text, "0") && !strings.HasPrefix(text, "0b") && !strings.HasPrefix(text, "0x") {
 		if text = strings.TrimLeft(text, "0"); text == "" {
 			return 0, true
 		}

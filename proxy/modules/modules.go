@@ -7,24 +7,38 @@ import (
 	"saltgate/proxy/modules/bgp"
 	"saltgate/proxy/modules/ciscoconfparse"
 	"saltgate/proxy/modules/cmd"
+	"saltgate/proxy/modules/config"
+	"saltgate/proxy/modules/cp"
+	"saltgate/proxy/modules/defaults"
+	"saltgate/proxy/modules/event"
 	"saltgate/proxy/modules/file"
+	"saltgate/proxy/modules/grains"
+	"saltgate/proxy/modules/hashutil"
 	"saltgate/proxy/modules/iosconfig"
+	"saltgate/proxy/modules/log"
+	"saltgate/proxy/modules/match"
 	"saltgate/proxy/modules/mine"
 	"saltgate/proxy/modules/napalm"
 	"saltgate/proxy/modules/napalmformula"
 	"saltgate/proxy/modules/net"
+	"saltgate/proxy/modules/netaddress"
 	"saltgate/proxy/modules/netmiko"
+	"saltgate/proxy/modules/network"
 	"saltgate/proxy/modules/ntp"
+	"saltgate/proxy/modules/pillar"
 	"saltgate/proxy/modules/pkg"
 	"saltgate/proxy/modules/probes"
+	"saltgate/proxy/modules/random"
 	"saltgate/proxy/modules/renderer"
 	"saltgate/proxy/modules/route"
 	"saltgate/proxy/modules/saltutil"
 	"saltgate/proxy/modules/schedule"
 	"saltgate/proxy/modules/service"
+	"saltgate/proxy/modules/slsutil"
 	"saltgate/proxy/modules/snmp"
 	"saltgate/proxy/modules/state"
 	"saltgate/proxy/modules/sys"
+	"saltgate/proxy/modules/test"
 	"saltgate/proxy/modules/textfsm"
 	"saltgate/proxy/modules/users"
 	"saltgate/proxy/states"
@@ -38,24 +52,38 @@ func Registry() *call.Registry {
 		bgp.Funcs(),
 		ciscoconfparse.Funcs(),
 		cmd.Funcs(),
+		config.Funcs(),
+		cp.Funcs(),
+		defaults.Funcs(),
+		event.Funcs(),
 		file.Funcs(),
+		grains.Funcs(),
+		hashutil.Funcs(),
 		iosconfig.Funcs(),
+		log.Funcs(),
+		match.Funcs(),
 		mine.Funcs(),
 		napalm.Funcs(),
 		napalmformula.Funcs(),
 		net.Funcs(),
+		netaddress.Funcs(),
 		netmiko.Funcs(),
+		network.Funcs(),
 		ntp.Funcs(),
+		pillar.Funcs(),
 		pkg.Funcs(),
 		probes.Funcs(),
+		random.Funcs(),
 		renderer.Funcs(),
 		route.Funcs(),
 		saltutil.Funcs(),
 		schedule.Funcs(),
 		service.Funcs(),
+		slsutil.Funcs(),
 		snmp.Funcs(),
 		state.Funcs(),
 		sys.Funcs(),
+		test.Funcs(),
 		textfsm.Funcs(),
 		users.Funcs(),
 	)

@@ -208,7 +208,7 @@ func flatten(a py.Args) value.Value {
 			switch {
 			case !a.Bool(2) && (item == nil || item == "None" || item == "null"):
 			case isCollection(item) && (a.Pos[1] == nil || depth < a.Int(1)):
-				walk(item, deeper(depth))
+				walk(item, value.Deeper(depth))
 			default:
 				flat.Append(item)
 			}

@@ -76,11 +76,3 @@ func mapItems(items []value.Value, convert func(value.Value) value.Value) *value
 	}
 	return value.NewList(converted...)
 }
-
-// deeper bounds a walk over a value that may contain itself.
-func deeper(depth int) int {
-	if depth >= value.MaxDepth {
-		panic(py.Errorf("a value is nested past the limit of %d levels", value.MaxDepth))
-	}
-	return depth + 1
-}

@@ -143,7 +143,7 @@ func tableRows(a py.Args) value.Value {
 func encoded(v value.Value, depth int, visited *int) value.Value {
 	*visited++
 	py.CheckItems(*visited)
-	inner := func(item value.Value) value.Value { return encoded(item, deeper(depth), visited) }
+	inner := func(item value.Value) value.Value { return encoded(item, value.Deeper(depth), visited) }
 	switch v := value.Plain(v).(type) {
 	case string:
 		return value.Bytes(v)

@@ -29,13 +29,10 @@ func serializers() table {
 		"tojson": filter(py.Sig("val, indent, **kwargs", nil), func(a py.Args) value.Value {
 			keywords := value.DictOf("ensure_ascii", true, "indent", a.Pos[1])
 			keywords.Update(a.Kw)
-			text := toJSON(a.Pos[0], keywords)
-			for _, unsafe := range "<>&'" {
-				text = py.Replace(text, string(unsafe), fmt.Sprintf(`\u%04x`, unsafe), -1)
-			}
-			return text
+			return value.Plain(py.JSONMarkup(toJSON(a.Pos[0], keywords)))
 		}),
-		"xml": filter(py.Sig("value"), toXML),
+		"python": filter(py.Sig("value"), func(a py.Args) value.Value { return py.Markup(py.Pretty(value.Plain(a.Pos[0]))) }),
+		"xml":    filter(py.Sig("value"), toXML),
 		"load_yaml": fallible(py.Sig("value"), func(a py.Args) (value.Value, error) {
 			v, err := yaml.Load(source(a.Pos[0]))
 			if err != nil {

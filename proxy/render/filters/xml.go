@@ -78,7 +78,7 @@ func (w *xmlWriter) element(tag, content value.Value, depth int) {
 		w.write(">\n")
 		for _, key := range children {
 			val, _ := content.Get(key)
-			w.element(key, val, deeper(depth))
+			w.element(key, val, value.Deeper(depth))
 		}
 		w.write(indent, "</", name, ">\n")
 	default:
