@@ -66,6 +66,9 @@ func (c *commit) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if timer == OurTimer && d.opts.Brief {
+		return drivers.Errorf(drivers.ErrUnsupported, "the device has no revert timer, and this process ends before its own would run; nothing was changed")
+	}
 	if err := c.takeCheckpoint(ctx, timer); err != nil {
 		return fmt.Errorf("cannot take a checkpoint, so nothing was committed: %w", err)
 	}

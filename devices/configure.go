@@ -38,7 +38,7 @@ func (d *Device) Configure(ctx context.Context, change Change, terms Terms) (Res
 
 // Save makes the running configuration the one that the device starts with.
 func (d *Device) Save(ctx context.Context) error {
-	return d.inTurn(ctx, func(ctx context.Context) error {
+	return d.onSameDevice(ctx, func(ctx context.Context) error {
 		if err := need[drivers.Saver](d, "save its configuration"); err != nil {
 			return err
 		}
@@ -51,7 +51,7 @@ func (d *Device) Save(ctx context.Context) error {
 
 // changing gives f a turn, and afterwards takes again a lock that Lock asked to keep.
 func (d *Device) changing(ctx context.Context, f func(context.Context) (Result, error)) (result Result, err error) {
-	err = d.inTurn(ctx, func(ctx context.Context) (err error) {
+	err = d.onSameDevice(ctx, func(ctx context.Context) (err error) {
 		d.dropIfDead()
 		result, err = f(ctx)
 		return errors.Join(err, d.relock(ctx))

@@ -46,6 +46,9 @@ type Options struct {
 	// configuration stored in Dir. It belongs with other keys, outside the
 	// cache; if unset it is in Dir.
 	KeyFile string
+	// Brief says that the process ends after one job. Nothing then runs in the
+	// background, and a change that would need our own timer is refused.
+	Brief bool
 	// Logins is the limit that the pool shares, or nil for none.
 	Logins *Logins
 	Log    *slog.Logger
@@ -127,7 +130,7 @@ func (d *Device) Update(t Target) {
 
 // Do gives work a turn with the driver, which it must not keep. Work runs at most once.
 func (d *Device) Do(ctx context.Context, work func(context.Context, drivers.Driver) error) error {
-	return d.inTurn(ctx, func(ctx context.Context) error { return d.use(ctx, work) })
+	return d.onSameDevice(ctx, func(ctx context.Context) error { return d.use(ctx, work) })
 }
 
 // Read is Do for work that changes nothing. If a session that lay idle turns
@@ -164,6 +167,17 @@ func (d *Device) Close() {
 			t.Stop()
 		}
 	}
+}
+
+// onSameDevice is inTurn for work that must not follow the minion to another address.
+func (d *Device) onSameDevice(ctx context.Context, work func(context.Context) error) error {
+	meant := d.Target()
+	return d.inTurn(ctx, func(ctx context.Context) error {
+		if meant != d.target && meant.address() != d.target.address() {
+			return fmt.Errorf("the job was meant for %s, and the device is now %s; it was not run", meant.address(), d.target.address())
+		}
+		return work(ctx)
+	})
 }
 
 func (d *Device) inTurn(ctx context.Context, work func(context.Context) error) error {
@@ -228,12 +242,12 @@ func (d *Device) retarget(ctx context.Context) {
 	d.target = wanted
 }
 
-// arm sets one of the device's timers, unless it is closed.
+// arm sets one of the device's timers, unless it is closed or brief.
 func (d *Device) arm(timer **time.Timer, wait time.Duration, f func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
-	case d.life.Err() != nil:
+	case d.life.Err() != nil || d.opts.Brief:
 	case *timer == nil:
 		*timer = time.AfterFunc(wait, f)
 	default:

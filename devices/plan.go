@@ -64,6 +64,8 @@ func (d *Device) schedule(ctx context.Context, c *draft, terms Terms) (Result, e
 	result := Result{Diff: c.diff}
 	var err error
 	switch {
+	case d.opts.Brief:
+		err = drivers.Errorf(drivers.ErrUnsupported, "a commit cannot be put off by a process that ends with this job")
 	case terms.Options != nil || slices.ContainsFunc(c.loaded, func(c drivers.Candidate) bool { return c.Options != nil }):
 		err = drivers.Errorf(drivers.ErrUnsupported, "a change with a platform's own options cannot be scheduled")
 	case len(d.journal.Plans) >= maxPlans:
@@ -133,7 +135,7 @@ func (d *Device) runPlans() {
 		}
 		return Result{}, nil
 	})
-	if errors.Is(err, ErrQueueFull) {
+	if err != nil {
 		d.arm(&d.planTimer, planRetry, d.runPlans)
 	}
 }

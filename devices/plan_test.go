@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -97,6 +99,35 @@ func TestRevertOnTheDevicesTimer(t *testing.T) {
 	})
 }
 
+func TestNothingFollowsAMinionToAnotherDevice(t *testing.T) {
+	each(t, typedKind, map[string]func(*fixture){
+		"neither a waiting change nor a checkpoint": func(f *fixture) {
+			f.gives(Committed, "")(f.apply("a;", Terms{}))
+			var jobs sync.WaitGroup
+			f.occupy(&jobs, time.Minute)
+			jobs.Go(func() { f.gives(Unchanged, "was meant for fake 192.0.2.1")(f.apply("b;", Terms{})) })
+			f.wait(time.Second)
+			target := f.Target()
+			target.Settings.Host = "192.0.2.2"
+			f.Update(target)
+			jobs.Wait()
+			f.gives(Unchanged, "no commit")(f.Rollback(f.t.Context(), Origin{}))
+			f.runs("base;a;")
+		},
+	})
+}
+
+func TestBriefProcessSetsNoTimer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, typedKind, func(o *Options) { o.Brief = true })
+		f.wait(time.Hour)
+		f.saw("")
+		f.gives(Unchanged, "no revert timer")(f.apply("a;", Terms{RevertIn: time.Minute}))
+		f.gives(Unchanged, "cannot be put off")(f.apply("a;", Terms{At: time.Now().Add(time.Minute)}))
+		f.runs("base;")
+	})
+}
+
 func TestScheduledCommit(t *testing.T) {
 	schedule := func(f *fixture, text string) {
 		f.gives(Scheduled, "")(f.apply(text, Terms{Origin: Origin{JID: "7"}, At: time.Now().Add(time.Hour)}))
@@ -158,7 +189,7 @@ func TestScheduledCommit(t *testing.T) {
 				"changes.key": "saltgate changes-key 1\n0123456789abcdef0123456789abcdef",
 				"changes": "saltgate changes 1\n" + `{"plans":[{"jid":"7","user":"ann","due":"2000-01-01T00:05:00Z",` +
 					`"device":"fake 192.0.2.1:0","name":"saltgate_a","diff":"+a;","sealed":"Paymo3DLo+S6pKQV2+Xbkf24u7AmA/VnohGKlsQaCVr2SraRCBZEYQzs1wMMLiooLQ7ht58fL6Mpgnyc49iCsA=="}]}`,
-				"last-commit": "saltgate last-commit 1\n" + `{"diff":"+base;","sealed":"goSMbz1HkKziXfZ5p67PTZi8m3xBdYUFVB2DBMpsyIpXfm/wjyqw0XFVs4JiU/BD3HmH/QgGgilcD4lpr36RRvZDQw=="}`,
+				"last-commit": "saltgate last-commit 1\n" + `{"device":"fake 192.0.2.1:0","diff":"+base;","sealed":"goSMbz1HkKziXfZ5p67PTZi8m3xBdYUFVB2DBMpsyIpXfm/wjyqw0XFVs4JiU/BD3HmH/QgGgilcD4lpr36RRvZDQw=="}`,
 			} {
 				f.says(os.WriteFile(filepath.Join(f.opts.Dir, name), []byte(text), 0o600), "")
 			}

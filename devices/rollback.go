@@ -16,6 +16,8 @@ var lastCommitFormat = store.Format{Name: "last-commit", Version: 1}
 
 // lastCommit is what a rollback undoes.
 type lastCommit struct {
+	// Device is the platform and address that it was made on.
+	Device string `json:"device"`
 	// Diff is masked.
 	Diff string `json:"diff"`
 	// Sealed is the checkpoint, if the device does not remember its previous configuration itself.
@@ -30,6 +32,9 @@ func (d *Device) Rollback(ctx context.Context, by Origin) (Result, error) {
 		}
 		var last lastCommit
 		err := loadJSON(lastCommitFormat, d.lastCommitPath(), &last)
+		if last.Device != d.target.address() {
+			last = lastCommit{}
+		}
 		if !drivers.Supports[drivers.Rollbacker](d.target.Platform) {
 			if err = errors.Join(err, need[drivers.Checkpointer](d, "roll back")); err != nil {
 				return Result{}, err
@@ -72,7 +77,7 @@ func (d *Device) rollBack(ctx context.Context, c *draft, last lastCommit) (Outco
 func (d *Device) lastCommitPath() string { return filepath.Join(d.opts.Dir, "last-commit") }
 
 func (d *Device) rememberCommit(diff, checkpoint string) {
-	last := lastCommit{Diff: d.maskDiff(diff)}
+	last := lastCommit{Device: d.target.address(), Diff: d.maskDiff(diff)}
 	var err error
 	if p := d.target.Platform; drivers.Supports[drivers.Checkpointer](p) && !drivers.Supports[drivers.Rollbacker](p) {
 		last.Sealed, err = d.sealCheckpoint(checkpoint)
