@@ -1,0 +1,175 @@
+package lab
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// shownLog is how many bytes of a process's output a failure shows.
+const shownLog = 4000
+
+// Process is a program with all its descendants.
+type Process struct {
+	cmd     *exec.Cmd
+	logPath string
+	exited  chan struct{}
+}
+
+// Start runs cmd until t ends. Output that cmd does not direct elsewhere goes to its Log.
+func Start(t T, cmd *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{cmd: cmd, logPath: filepath.Join(TempDir(t), "log"), exited: make(chan struct{})}
+	log, err := os.Create(p.logPath)
+	Check(t, err)
+	defer log.Close()
+	if cmd.Stdout == nil {
+		cmd.Stdout = log
+	}
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	Check(t, cmd.Start())
+
+	// The watchdog ends the whole group when its input closes, as that does even if we are killed.
+	watchdog := exec.Command("sh", "-c", `read _; kill -s KILL -- "-$0"`, strconv.Itoa(p.PID()))
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := watchdog.StdinPipe()
+	if err == nil {
+		err = watchdog.Start()
+	}
+	if err != nil {
+		p.Signal(syscall.SIGKILL)
+		t.Fatalf("%v", err)
+	}
+	go func() {
+		defer close(p.exited)
+		_ = cmd.Wait() // Wait reports the exit code.
+		lifeline.Close()
+		_ = watchdog.Wait() // It fails when the group is already empty.
+	}()
+	t.Cleanup(func() {
+		p.Kill()
+		log := p.Log()
+		if _, report, raced := strings.Cut(log, "WARNING: DATA RACE"); raced {
+			t.Fatalf("%s has a data race:%.6000s", p, report)
+		}
+		if t.Failed() && log != "" {
+			t.Logf("the output of %s ends:\n%s", p, log[max(0, len(log)-shownLog):])
+		}
+	})
+	return p
+}
+
+func (p *Process) String() string { return filepath.Base(p.cmd.Path) }
+
+// PID is the id of the process, and of its group.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Log returns the output so far.
+func (p *Process) Log() string {
+	text, _ := os.ReadFile(p.logPath) // It is gone only after the cleanup.
+	return string(text)
+}
+
+// WaitLog waits until the output holds text.
+func (p *Process) WaitLog(t T, text string) {
+	t.Helper()
+	p.waitUntil(t, "it logs "+strconv.Quote(text), func() bool { return strings.Contains(p.Log(), text) })
+}
+
+// waitUntil is Eventually, but fails at once if the process has exited.
+func (p *Process) waitUntil(t T, what string, done func() bool) {
+	t.Helper()
+	Eventually(t, what, func() bool {
+		exited := !p.Running()
+		if done() {
+			return true
+		}
+		if exited {
+			t.Fatalf("%s exited while waiting until %s", p, what)
+		}
+		return false
+	})
+}
+
+// Running reports whether the process has not exited.
+func (p *Process) Running() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// Signal sends a signal to the process and its descendants.
+func (p *Process) Signal(signal syscall.Signal) {
+	if p.Running() {
+		_ = syscall.Kill(-p.PID(), signal) // It may be exiting.
+	}
+}
+
+// Kill ends the process at once.
+func (p *Process) Kill() {
+	p.Signal(syscall.SIGKILL)
+	<-p.exited
+}
+
+// Wait waits for the process to exit, and returns its exit code.
+func (p *Process) Wait(t T) int {
+	t.Helper()
+	select {
+	case <-p.exited:
+	case <-time.After(patience):
+		t.Fatalf("%s did not exit", p)
+	}
+	return p.cmd.ProcessState.ExitCode()
+}
+
+// Stop sends SIGTERM, and returns the exit code.
+func (p *Process) Stop(t T) int {
+	t.Helper()
+	p.Signal(syscall.SIGTERM)
+	return p.Wait(t)
+}
+
+// Usage is what a process and its descendants take.
+type Usage struct {
+	// Memory is the proportional set size, in bytes: a page that several processes share counts once.
+	Memory int
+	// CPU is user and system time, with that of descendants that have ended.
+	CPU time.Duration
+}
+
+// Usage reads Linux's /proc.
+func (p *Process) Usage(t T) (usage Usage) {
+	t.Helper()
+	const (
+		// These count from the field after the command's name.
+		groupField, firstTimeField, timeFields = 2, 11, 4
+		tick                                   = 10 * time.Millisecond
+	)
+	stats, err := filepath.Glob("/proc/[0-9]*/stat")
+	Check(t, err)
+	for _, path := range stats {
+		stat, _ := os.ReadFile(path) // A process that has gone counts for nothing.
+		fields := strings.Fields(string(stat)[strings.LastIndex(string(stat), ")")+1:])
+		if len(fields) < firstTimeField+timeFields || fields[groupField] != strconv.Itoa(p.PID()) {
+			continue
+		}
+		for _, field := range fields[firstTimeField:][:timeFields] {
+			ticks, _ := strconv.Atoi(field)
+			usage.CPU += time.Duration(ticks) * tick
+		}
+		rollup, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "smaps_rollup"))
+		if _, rest, found := strings.Cut(string(rollup), "\nPss:"); found {
+			kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
+			usage.Memory += kilobytes << 10
+		}
+	}
+	return usage
+}
