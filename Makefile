@@ -8,7 +8,7 @@ UV := $(CACHE)/uv/bin/uv
 SALT3008 := $(CACHE)/salt3008/.installed
 SALT3006 := $(CACHE)/salt3006/.installed
 
-.PHONY: build demo lab judges test test-full lint
+.PHONY: build demo lab docs judges test test-full lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -32,6 +32,10 @@ lint: $(LINT)
 	go vet -trimpath -tags full ./...
 	@test -z "$$(gofmt -l .)" || { echo "run gofmt -w on:"; gofmt -l .; exit 1; }
 	GOFLAGS="$$GOFLAGS -trimpath" $(LINT) run --build-tags full
+
+# The pages that are generated from the table of functions.
+docs:
+	UPDATE_DOCS=1 go test -trimpath -run 'IsCurrent$$' ./docs ./proxy/modules
 
 # The real Salt and NAPALM that the tests and the demo run against.
 judges: $(SALT3008) $(SALT3006)

@@ -42,6 +42,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newStatusCommand(),
 		newCallCommand(),
+		newSSHCommand(),
 		newHostKeyCommand(),
 	)
 	return root

@@ -45,6 +45,7 @@ func newProxyCommand() *cobra.Command {
 	flags.BoolVar(&f.pprof, "pprof", false, "serve Go's profiles beside the metrics")
 	flags.BoolP("version", "V", false, "print the version")
 	flags.Bool("disable-keepalive", false, "accepted from salt-proxy; saltgate never restarts itself")
+	useSaltfile(cmd, "salt-proxy")
 	return cmd
 }
 

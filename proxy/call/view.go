@@ -39,6 +39,7 @@ func (j *Job) Opts() *value.Dict {
 	v := j.view
 	if v.opts == nil {
 		v.opts = j.Minion.Config().Opts(j.Minion.ID())
+		v.opts.Set("proxy", value.Copy(j.Opt("proxy")))
 		v.opts.Update(v.overrides)
 	}
 	v.opts.Set("grains", j.Grains())
@@ -52,7 +53,11 @@ func (j *Job) Opt(name string) value.Value {
 	if v, ok := j.view.overrides.Field(name); ok {
 		return v
 	}
-	return j.Minion.Config().Opt(name)
+	v := j.Minion.Config().Opt(name)
+	if v == nil && name == "proxy" {
+		return j.Minion.Pillar().At(name)
+	}
+	return v
 }
 
 // SaltEnv returns the file environment that functions use when given none.

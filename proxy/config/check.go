@@ -88,8 +88,8 @@ func CheckOption(name string, v value.Value) error {
 	return nil
 }
 
-// checkedWith is With for options that people wrote.
-func (c *Config) checkedWith(opts *value.Dict) (*Config, error) {
+// Checked is With for options that people wrote.
+func (c *Config) Checked(opts *value.Dict) (*Config, error) {
 	var errs []error
 	for key, v := range opts.All() {
 		errs = append(errs, CheckOption(value.Str(key), v))

@@ -33,7 +33,7 @@ func New(dir string, opts *value.Dict) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{Saltgate: own, Dir: dir, own: defaults()}
-	return c.checkedWith(opts)
+	return c.Checked(opts)
 }
 
 // With returns the configuration with opts, which it keeps, laid over it.

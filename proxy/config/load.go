@@ -82,12 +82,15 @@ func (c *Config) Member(id string) (*Config, error) {
 		}
 	}
 	written.Update(saved)
-	return c.members.checkedWith(written)
+	return c.members.Checked(written)
 }
+
+// ReadFile returns the mapping in one YAML file, which need not exist.
+func ReadFile(path string) (*value.Dict, error) { return readFile(path, os.ReadFile) }
 
 // ReadFiles reads one of Salt's main files, which need not exist, and those that it includes.
 func ReadFiles(path string) (*value.Dict, error) {
-	opts, err := readFile(path, os.ReadFile)
+	opts, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

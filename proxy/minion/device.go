@@ -41,7 +41,7 @@ func (m *Minion) attach(next *state, spec pillar.Spec) error {
 	}
 	opts := devices.Options{
 		ID: m.opts.ID, Target: target, Dir: m.stateDir(), KeyFile: filepath.Join(next.files.Path("pki_dir"), "devices", m.opts.ID+".key"),
-		Logins: m.pool.Logins, Log: m.Log(), OnUpDown: m.upOrDown, OnAudit: m.audit,
+		Brief: m.opts.Brief, Logins: m.pool.Logins, Log: m.Log(), OnUpDown: m.upOrDown, OnAudit: m.audit,
 	}
 	if slices.ContainsFunc(next.files.Saltgate.Transcripts, func(glob string) bool { return pyre.Fnmatch(m.opts.ID, glob) }) {
 		opts.Transcript = store.Log(filepath.Join(opts.Dir, "transcript.log"))

@@ -93,7 +93,7 @@ func (m *Minion) readFacts(ctx context.Context) (changed bool, err error) {
 		next.facts = read
 		return nil
 	})
-	if err == nil && changed {
+	if err == nil && changed && !m.opts.Brief {
 		if err := read.save(m.stateDir()); err != nil {
 			m.Log().Warn("the device's facts could not be kept for the next start", "error", err)
 		}

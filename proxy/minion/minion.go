@@ -46,6 +46,8 @@ type Options struct {
 	Master call.Master
 	// Reread, if set, reads the minion's configuration files again.
 	Reread func() (*config.Config, error)
+	// Brief marks a minion that lives for one job. It has no services, and goes by no earlier run's facts.
+	Brief bool
 	// Announce makes the minion fire start events.
 	Announce bool
 	// OnMembers, if set, lets the minion be a control proxy, and hears each list of its pool's ids.
@@ -103,7 +105,10 @@ func New(pool *Pool, opts Options) (*Minion, error) {
 		return nil, err
 	}
 	first := &state{files: opts.Config, config: opts.Config, pillar: value.NewDict(0), set: set, fault: errNoPillar}
-	if first.facts, err = loadFacts(m.stateDir()); err != nil {
+	if !opts.Brief {
+		first.facts, err = loadFacts(m.stateDir())
+	}
+	if err != nil {
 		m.Log().Warn("the device's last facts cannot be read, so it will be asked again", "error", err)
 	}
 	first.grains = m.compose(first)

@@ -64,6 +64,16 @@ func (m *Minion) attempt(ctx context.Context, retry time.Duration) {
 	}
 }
 
+// Prepare is Start for a brief minion, whose device is in its configuration. It tries once.
+func (m *Minion) Prepare(ctx context.Context) error {
+	defer m.startOnce.Do(func() { close(m.started) })
+	m.knownOnce.Do(func() {})
+	if err := m.pillarTurn.do(ctx, func() error { return m.usePillar(value.NewDict(0), facts{}) }); err != nil {
+		return err
+	}
+	return m.learn(ctx, func() {})
+}
+
 // open lets jobs run, scheduled ones too.
 func (m *Minion) open() {
 	m.startOnce.Do(func() {

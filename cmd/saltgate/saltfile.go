@@ -1,0 +1,61 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"saltgate/internal/value"
+	"saltgate/proxy/config"
+	"saltgate/proxy/state"
+)
+
+// saltfileFlags maps a Saltfile's keys to our flags, where dropping "ssh_" and turning _ into - does not.
+var saltfileFlags = map[string]string{"ssh_options": "ssh-option", "raw_shell": "raw", "output_indent": "out-indent"}
+
+// useSaltfile adds --saltfile, whose section gives the flags that were not typed.
+func useSaltfile(cmd *cobra.Command, section string) {
+	named := cmd.Flags().String("saltfile", os.Getenv("SALT_SALTFILE"), "a `file` of default flags (default ./Saltfile, or ~/.salt/Saltfile)")
+	next := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := applySaltfile(cmd, *named, section); err != nil || next == nil {
+			return err
+		}
+		return next(cmd, args)
+	}
+}
+
+func applySaltfile(cmd *cobra.Command, path, section string) error {
+	if _, err := os.Stat(path); path != "" && err != nil {
+		return err
+	}
+	for _, usual := range []string{"Saltfile", filepath.Join(os.Getenv("HOME"), ".salt", "Saltfile")} {
+		if _, err := os.Stat(usual); err == nil && path == "" {
+			path = usual
+		}
+	}
+	sections, err := config.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	for key, v := range sections.Sub(section).All() {
+		name := cmp.Or(saltfileFlags[value.Str(key)], strings.ReplaceAll(strings.TrimPrefix(value.Str(key), "ssh_"), "_", "-"))
+		flag := cmd.Flags().Lookup(name)
+		if flag == nil {
+			return fmt.Errorf("%s: saltgate has no option %s; see `%s --help`", path, value.Str(key), cmd.CommandPath())
+		}
+		if flag.Changed {
+			continue
+		}
+		for _, text := range state.Texts(state.ListOf(v)) {
+			if err := cmd.Flags().Set(name, text); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+		}
+	}
+	return nil
+}
