@@ -31,7 +31,7 @@ func TestFactsAndGrainsAreTheDevices(t *testing.T) {
 	if err := r.Ready(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	grains := r.Minion.Minion.Grains()
+	grains := r.Grains()
 	if grains.At("serial") != r.Sim.Serial || grains.At("os") != "eos" || strings.Contains(value.Repr(grains), sim.DefaultPassword) {
 		t.Errorf("the grains are %s", value.Repr(grains))
 	}

@@ -1,0 +1,129 @@
+package netconfig_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"saltgate/devices/sim"
+	eos "saltgate/drivers/eos/sim"
+	"saltgate/internal/value"
+	"saltgate/proxy/minion/miniontest"
+	"saltgate/proxy/netjob/nettest"
+)
+
+const (
+	location = "template_source: 'snmp-server location {{ site }}', site: ams"
+	applied  = "snmp-server location ams"
+)
+
+func expect(t *testing.T, result *value.Dict, outcome value.Value, changed bool, comment string) {
+	t.Helper()
+	if result.At("result") != outcome || value.Truthy(result.At("changes")) != changed || !strings.Contains(result.At("comment").(string), comment) {
+		t.Errorf("got %s; want result %v, changes %v and %q", value.Repr(result), outcome, changed, comment)
+	}
+}
+
+func TestManagedConverges(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	expect(t, r.State("netconfig.managed", location+", test: True"), nil, false, "Configuration discarded.\n\nConfiguration diff:\n\n")
+	r.Has(applied, false)
+	done := r.State("netconfig.managed", location+", debug: True")
+	expect(t, done, true, true, "Configuration changed!\n")
+	nettest.Equal(t, done.Sub("changes").At("loaded_config"), "'"+applied+"'")
+	r.Has(applied, true)
+	for _, mode := range []string{"test: False", "test: True", "commit: False"} {
+		expect(t, r.State("netconfig.managed", location+", "+mode), true, false, "")
+	}
+	expect(t, r.State("netconfig.managed", "template_source: bogus"), false, false, "bogus")
+	expect(t, r.State("netconfig.managed", "template_source: '{{ nobody }}'"), false, false, "nobody")
+	expect(t, r.State("netconfig.managed", "template_source: '{# #}', replace: True"), false, false, "would erase")
+	expect(t, r.State("netconfig.replace_pattern", "pattern: location ams, repl: location lon"), true, true, "Configuration changed!")
+	r.Has("location lon", true)
+}
+
+func TestTopLevelSettingsGuardTheDevice(t *testing.T) {
+	for guard, outcome := range map[string]value.Value{
+		"test: True": nil, "commit: False": true, "commit: 'False'": false, "replace: {old: new}": false, "commit_in: 60": true,
+	} {
+		for _, opts := range []miniontest.Options{{Pillar: miniontest.YAML(t, guard)}, {Config: miniontest.YAML(t, guard)}} {
+			r := nettest.New(t, eos.Personality, opts)
+			if got := r.State("netconfig.managed", location+", commit: True"); got.At("result") != outcome {
+				t.Errorf("%s: got %s", guard, value.Repr(got))
+			}
+			r.Has(applied, false)
+		}
+	}
+}
+
+func TestDryRunsNeverCommitAndNeverLeak(t *testing.T) {
+	const sls = `
+first:
+  netconfig.managed: [template_source: ntp server 192.0.2.1]
+second:
+  netconfig.managed: [template_source: ntp server 192.0.2.2, test: True]
+third:
+  netconfig.managed: [template_source: ntp server 192.0.2.3]
+watcher:
+  netconfig.managed: [template_source: ntp server 192.0.2.4, onchanges: [netconfig: same]]
+same:
+  netconfig.managed: [template_source: hostname sw1]
+`
+	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{"ntp.sls": sls}})
+	before := r.Sim.Running()
+	for range 2 {
+		if r.OK("state.apply", "ntp", "test=True"); r.Sim.Running() != before {
+			t.Fatal("a dry run committed")
+		}
+	}
+	r.OK("state.apply", "ntp")
+	for host, want := range map[string]bool{"1": true, "2": false, "3": true, "4": false} {
+		r.Has("ntp server 192.0.2."+host+"\n", want)
+	}
+}
+
+func TestTemplatesGetRealPillarValuesAndSaltsTrimming(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{
+		Pillar: miniontest.YAML(t, "snmp: {secret: real-community}"),
+		Config: miniontest.YAML(t, "jinja_env: {trim_blocks: True, lstrip_blocks: True}"),
+		Files:  map[string]string{"snmp.jinja": "  {% if true %}\nsnmp-server community {{ salt['pillar.get']('snmp:secret') }} ro\n  {% endif %}\n"},
+	})
+	done := r.State("netconfig.managed", "template_name: 'salt://snmp.jinja', debug: True")
+	if got := value.Str(done.Sub("changes").At("loaded_config")); !strings.HasPrefix(got, "snmp-server community real-community ro\n") || strings.Contains(got, "  ") {
+		t.Errorf("got %s", value.Repr(done))
+	}
+	r.Has("community real-community ro", true)
+}
+
+func TestALostCommitIsNoSuccess(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	r.Sim.Inject(sim.Fault{Action: sim.Drop, Match: "commit", After: true})
+	expect(t, r.State("netconfig.managed", location), false, true, "unknown")
+	r.Has(applied, true)
+}
+
+func TestConfirmAndCancel(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	for _, fun := range []string{"netconfig.commit_cancelled", "netconfig.commit_confirmed"} {
+		id := "name: " + value.Repr(r.State("netconfig.managed", location+", revert_in: 5").Sub("changes").At("commit_id"))
+		expect(t, r.State(fun, id+", test: True"), nil, false, "It would")
+		expect(t, r.State(fun, id), true, false, "Commit #")
+		expect(t, r.State(fun, id), false, false, "Unable to find commit")
+		r.Has(applied, fun == "netconfig.commit_confirmed")
+	}
+}
+
+func TestSaved(t *testing.T) {
+	shared := t.TempDir()
+	r := nettest.New(t, eos.Personality, miniontest.Options{Config: miniontest.YAML(t, "saltgate: {local_paths: ["+shared+"]}")})
+	backup := filepath.Join(shared, "sw1", "running.cfg")
+	expect(t, r.State("netconfig.saved", "makedirs: True, test: True, name: "+backup), nil, true, "")
+	expect(t, r.State("netconfig.saved", "makedirs: True, name: "+backup), true, true, "")
+	expect(t, r.State("netconfig.saved", "name: "+backup), true, false, "")
+	expect(t, r.State("netconfig.saved", "source: candidate, name: "+backup), false, false, "allow_empty")
+	if text, err := os.ReadFile(backup); !strings.Contains(string(text), "hostname sw1") {
+		t.Errorf("saved %q, %v", text, err)
+	}
+	expect(t, r.State("netconfig.saved", "name: "+filepath.Join(t.TempDir(), "x")), false, false, "saltgate:local_paths")
+}
