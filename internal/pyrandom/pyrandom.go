@@ -102,8 +102,11 @@ func (r *Random) Below(n int) int {
 	}
 }
 
-// Sample is random.Random(seed).sample(items, size).
+// Sample is Salt's: random.sample, seeded with the SHA-512 of a seed that is text.
 func Sample(items []value.Value, size int, seed value.Value) (value.Value, error) {
+	if text, ok := value.Plain(seed).(string); ok {
+		seed = fmt.Sprintf("%x", sha512.Sum512([]byte(text)))
+	}
 	r, err := New(seed)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ func collections() table {
 		"union":                setOperation(union),
 		"intersect":            setOperation(func(x, y value.Value) []value.Value { return among(x, y, true) }),
 		"difference":           setOperation(func(x, y value.Value) []value.Value { return among(x, y, false) }),
-		"symmetric_difference": setOperation(func(x, y value.Value) []value.Value { return append(among(x, y, false), among(y, x, false)...) }),
+		"symmetric_difference": setOperation(symmetricDifference),
 		"compare_lists":        filter(py.Sig("old, new", nil, nil), compareLists),
 		"min":                  extreme(py.Less),
 		"max":                  extreme(func(a, b value.Value) bool { return py.Less(b, a) }),
@@ -142,6 +142,10 @@ func union(x, y value.Value) []value.Value {
 	return slices.Concat(py.Items(x), py.Items(y))
 }
 
+func symmetricDifference(x, y value.Value) []value.Value {
+	return among(value.Tuple(union(x, y)), value.Tuple(among(x, y, true)), false)
+}
+
 // among returns the items of x that are in y, or those that are not.
 func among(x, y value.Value, wanted bool) []value.Value {
 	var others members
@@ -158,10 +162,10 @@ func among(x, y value.Value, wanted bool) []value.Value {
 
 func compareLists(a py.Args) value.Value {
 	changes := value.NewDict(2)
-	if added := among(a.Pos[1], a.Pos[0], false); len(added) > 0 {
+	if added := among(value.ListOf(a.Items(1)), a.Pos[0], false); len(added) > 0 {
 		changes.Set("new", value.NewList(added...))
 	}
-	if removed := among(a.Pos[0], a.Pos[1], false); len(removed) > 0 {
+	if removed := among(value.ListOf(a.Items(0)), a.Pos[1], false); len(removed) > 0 {
 		changes.Set("old", value.NewList(removed...))
 	}
 	return changes
