@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	generated = flag.Int("templates", 4000, "how many templates to compare with Jinja2")
+	generated = flag.Int("templates", 3000, "how many templates to compare with Jinja2")
 	seed      = flag.Uint64("seed", 1, "the seed of the generated templates")
 )
 

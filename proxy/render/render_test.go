@@ -150,3 +150,11 @@ func TestUses(t *testing.T) {
 		t.Errorf("broken Jinja: got %v", err)
 	}
 }
+
+func TestIfelseMatchesTheMinion(t *testing.T) {
+	m := miniontest.New(t, miniontest.Options{Grains: value.DictOf("site", "fra1")})
+	source := "{{ ifelse('G@site:ams*', 'x', 'G@site:fra*', 'y', 'z') }}"
+	if got := m.Call("slsutil.renderer", nil, value.DictOf("string", source, "default_renderer", "jinja")).Value; got != "y" {
+		t.Errorf("got %v", got)
+	}
+}
