@@ -124,6 +124,11 @@ func TestFullGetters(t *testing.T) {
 		peer.Description != "the other end" || peer.AddressFamily.Find("ipv4").AcceptedPrefixes != 1 {
 		t.Errorf("got %+v", peer)
 	}
+	details := get[drivers.BGPDetails](r1, "get_bgp_neighbors_detail", map[string]any{"neighbor_address": "192.0.2.2"})
+	if d := (*details.Find("global").Find(65002))[0]; !d.Up || d.LocalAddress != "192.0.2.1" || d.ExportPolicy != "OUT" || d.Holdtime != 180 ||
+		d.AcceptedPrefixCount != 1 || d.InputMessages == 0 {
+		t.Errorf("got %+v", d)
+	}
 	for _, args := range []map[string]any{
 		{"destination": "10.2.0.0/16"}, {"destination": "10.2.3.4"}, {"destination": "10.0.0.0/8", "longer": true, "protocol": "bgp"}, {"protocol": "BGP"},
 	} {

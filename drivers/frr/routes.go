@@ -12,67 +12,6 @@ import (
 	"saltgate/drivers/netparse"
 )
 
-type neighbor struct {
-	LocalAS, RemoteAS             int
-	LocalRouterID, RemoteRouterID string
-	BGPState                      string
-	AdminShutDown                 bool
-	Description                   string `json:"nbrDesc"`
-	UpMillis                      int    `json:"bgpTimerUpMsec"`
-	AddressFamilyInfo             json.RawMessage
-}
-
-// BGPNeighbors implements drivers.BGPNeighborsGetter.
-func (d *Driver) BGPNeighbors(ctx context.Context) (table drivers.Table[string, drivers.BGPInstance], _ error) {
-	vrfs, err := show[json.RawMessage](ctx, d, "show bgp vrf all neighbors json")
-	if err != nil {
-		return table, err
-	}
-	for _, vrf := range vrfs {
-		if vrf.name == "default" {
-			vrf.name = "global"
-		}
-		instance := table.At(vrf.name)
-		entries, err := members[json.RawMessage](string(vrf.value))
-		if err != nil {
-			return table, fmt.Errorf("the BGP neighbors of VRF %s: %w", vrf.name, err)
-		}
-		for _, entry := range entries {
-			if entry.value[0] != '{' {
-				continue // The VRF's own name and id.
-			}
-			if err := addPeer(instance, entry); err != nil {
-				return table, fmt.Errorf("BGP neighbor %s: %w", entry.name, err)
-			}
-		}
-	}
-	return table, nil
-}
-
-func addPeer(instance *drivers.BGPInstance, entry member[json.RawMessage]) error {
-	var n neighbor
-	if err := json.Unmarshal(entry.value, &n); err != nil {
-		return err
-	}
-	peer := drivers.BGPPeer{
-		LocalAS: n.LocalAS, RemoteAS: n.RemoteAS, RemoteID: n.RemoteRouterID, Description: n.Description,
-		IsUp: n.BGPState == "Established", IsEnabled: !n.AdminShutDown, Uptime: -1,
-	}
-	if peer.IsUp {
-		peer.Uptime = n.UpMillis / 1000
-	}
-	families, err := members[struct{ AcceptedPrefixCounter, SentPrefixCounter int }](string(n.AddressFamilyInfo))
-	for _, family := range families {
-		// FRR keeps no count of the prefixes that its policy turned away.
-		peer.AddressFamily.Set(strings.TrimSuffix(family.name, "Unicast"), drivers.BGPPrefixes{
-			ReceivedPrefixes: -1, AcceptedPrefixes: family.value.AcceptedPrefixCounter, SentPrefixes: family.value.SentPrefixCounter,
-		})
-	}
-	instance.RouterID = n.LocalRouterID
-	instance.Peers.Set(entry.name, peer)
-	return err
-}
-
 type route struct {
 	Prefix, Protocol, VRFName, Uptime string
 	Selected                          bool
