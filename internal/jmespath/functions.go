@@ -176,7 +176,7 @@ func sortedBy(list, reference value.Value, reverse bool) []value.Value {
 }
 
 func sum(a arguments) value.Value {
-	var total value.Value = 0
+	total := value.Value(0)
 	for item := range py.All(a[0]) {
 		total = py.Binary(py.Add, total, item)
 	}

@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	// Timeout bounds one search, or one whole FindAll or Sub.
+	// Timeout bounds one search, or one whole Sub.
 	Timeout = 3 * time.Second
 	// MaxPattern is the longest pattern, in bytes.
 	MaxPattern = 256 << 10
@@ -172,16 +172,6 @@ func (re *Regexp) find(p program, text []rune, from int) (*Match, error) {
 		return nil, ErrRunaway
 	}
 	return found, nil
-}
-
-// FindAll is re.finditer.
-func (re *Regexp) FindAll(s string) ([]*Match, error) {
-	var all []*Match
-	err := re.each([]rune(s), func(m *Match) bool {
-		all = append(all, m)
-		return true
-	})
-	return all, err
 }
 
 // each visits successive matches. As in Python, an empty match may be followed

@@ -44,7 +44,7 @@ func impliedTag(text string) string {
 		return "!!value"
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]), strings.Count(text, ".") > 1:
+	case !strings.ContainsAny(text[:1], "+-.0123456789"), strings.Count(text, ".") > 1:
 	case intForm().MatchString(text):
 		return "!!int"
 	case floatForm().MatchString(text):

@@ -27,7 +27,7 @@ func canBePlain(text string, inFlow bool) bool {
 			return false
 		}
 	}
-	return !strings.Contains(" #,[]{}&*!|>'\"%@`", text[:1]) && !strings.HasSuffix(text, " ") &&
+	return !strings.ContainsAny(text[:1], " #,[]{}&*!|>'\"%@`") && !strings.HasSuffix(text, " ") &&
 		!strings.Contains(text+" ", ": ") && !strings.Contains(text, " #") &&
 		(!inFlow || !strings.ContainsAny(text, ",?[]{}:")) &&
 		(text[0] > '9' || !timestampForm().MatchString(text))

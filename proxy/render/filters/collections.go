@@ -195,7 +195,7 @@ func average(a py.Args) value.Value {
 		}
 		return f
 	}
-	var total value.Value = 0
+	total := value.Value(0)
 	for item := range py.All(a.Pos[0]) {
 		total = py.Binary(py.Add, total, item)
 	}

@@ -38,7 +38,7 @@ func (w *xmlWriter) write(parts ...string) {
 func xmlName(v value.Value) string {
 	name := py.Text(v)
 	invalid := func(r rune) bool { return !py.IsWord(r) && !strings.ContainsRune("-.:", r) }
-	if name == "" || strings.ContainsFunc(name, invalid) || strings.Contains("-.0123456789", name[:1]) {
+	if name == "" || strings.ContainsFunc(name, invalid) || strings.ContainsAny(name[:1], "-.0123456789") {
 		panic(py.Errorf("%s is not a valid XML name", value.Repr(name)))
 	}
 	return name
