@@ -76,7 +76,12 @@ func (sp spec) function(funcs func() run.Table) call.Func {
 		s := &session{Args: a, job: j.Fork(), funcs: funcs()}
 		result, err := sp.serve(ctx, s)
 		if faults, ok := errors.AsType[compile.Errors](err); ok {
-			result, err = value.ListOf(faults), nil
+			list := value.NewList()
+			for _, fault := range faults {
+				// A fault may quote what a template made of the pillar.
+				list.Append(j.Minion.Spec().Settings.Scrub(fault))
+			}
+			result, err = list, nil
 			s.job.Retcode = max(s.job.Retcode, compileFailed)
 		}
 		j.Retcode = s.job.Retcode
@@ -159,11 +164,7 @@ func (s *session) freshPillar(ctx context.Context) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.Opt("pillar_source_merging_strategy") == "overwrite" {
-		pillar.Update(override.Copy())
-	} else {
-		pillar.Merge(override.Copy(), value.Truthy(j.Opt("pillar_merge_lists")))
-	}
+	compile.MergePillar(pillar, override, j.Opt)
 	if faults := state.ListOf(pillar.At("_errors")); len(faults) > 0 && !s.Flag("force") {
 		j.Retcode = pillarFailed
 		return nil, append(compile.Errors{"Pillar failed to render with the following messages:"}, state.Texts(faults)...)

@@ -28,6 +28,9 @@ type Chunk struct {
 // Function returns "module.function".
 func (c *Chunk) Function() string { return c.Module + "." + c.Fun }
 
+// IsPrereq reports whether another chunk has this one as a prereq.
+func (c *Chunk) IsPrereq() bool { return c.trial != nil }
+
 // Tag returns the key of the chunk's result.
 func (c *Chunk) Tag() string {
 	return c.Module + "_|-" + c.ID + "_|-" + value.Str(c.Name) + "_|-" + c.Fun
@@ -51,7 +54,7 @@ func (c *Chunk) Low() *value.Dict {
 		low.Set("order", int(c.order))
 	}
 	low.Set("fun", c.Fun)
-	if c.trial != nil {
+	if c.IsPrereq() {
 		low.Set("__prereq__", true)
 	}
 	if c.hasPrereq {

@@ -83,7 +83,9 @@ func (s *Step) settle(unnumbered float64) {
 	strongest := 0
 	for _, link := range s.Serves {
 		if strength := bits.Len16(uint16(link.Kinds)); strength >= strongest {
-			strongest, s.rank = strength, min(s.rank, link.To.order)
+			if strongest = strength; link.To.settled || link.To.Args.Has("order") {
+				s.rank = min(s.rank, link.To.order)
+			}
 		}
 	}
 }

@@ -76,7 +76,7 @@ func (r *runner) attempt(ctx context.Context, t turn) *result {
 	}
 	if err := r.perform(ctx, r.scope(t), t, res); err != nil {
 		// What a function changed before its error still counts as changed.
-		res.Outcome, res.Comment = state.Failed, err.Error()
+		res.Outcome, res.Comment = state.Failed, r.job.Minion.Spec().Settings.Scrub(err.Error())
 	}
 	res.took, res.alone = time.Since(res.started), t.dry() && !r.job.DryRun()
 	return res

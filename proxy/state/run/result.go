@@ -3,13 +3,11 @@ package run
 import (
 	"time"
 
+	"saltgate/internal/secret"
 	"saltgate/internal/value"
 	"saltgate/proxy/state"
 	"saltgate/proxy/state/compile"
 )
-
-// mask is what no_log shows in place of a value.
-const mask = "**********"
 
 // result is a state's result, and how it came about.
 type result struct {
@@ -93,7 +91,7 @@ func masked(v value.Value, seen map[value.Value]bool) value.Value {
 		return v
 	}
 	if value.Truthy(v) {
-		return mask
+		return secret.Mask
 	}
 	return v
 }

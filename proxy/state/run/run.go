@@ -163,7 +163,9 @@ func (r *runner) listen(ctx context.Context, listeners []compile.Listener) (ok b
 			dangling = append(dangling, l)
 		}
 		for _, target := range l.Targets {
-			if !changed || fired[target.Chunk] || stopped || ctx.Err() != nil {
+			// As in Salt, a state that is another's prereq reacts only once it has been tried.
+			untried := target.IsPrereq() && (r.tried[target.Chunk] == nil || r.tried[target.Chunk].notRun)
+			if !changed || untried || fired[target.Chunk] || stopped || ctx.Err() != nil {
 				continue
 			}
 			fired[target.Chunk] = true
