@@ -140,7 +140,8 @@ func (d *Device) markUp() {
 
 func (d *Device) markDown(cause error) {
 	previous := d.Status().Kind
-	cause = d.noteError(cause)
+	cause = d.scrub(cause)
+	d.noteError(cause)
 	first, last := firstRetry, lastRetry
 	if errors.Is(cause, drivers.ErrLoginRefused) {
 		first, last = firstRefusedRetry, lastRefusedRetry
@@ -178,12 +179,10 @@ func (d *Device) enter(state State) (was State) {
 	return was
 }
 
-// noteError records a failure of the session, and returns it without secrets.
-func (d *Device) noteError(err error) error {
-	err = d.scrub(err)
+// noteError records a failure of the session, which holds no secret.
+func (d *Device) noteError(err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.status.LastError, d.status.Kind = err, drivers.KindOf(err)
 	d.lastContact = time.Time{}
-	return err
 }

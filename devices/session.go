@@ -64,7 +64,7 @@ func (d *Device) call(ctx context.Context, w work) error {
 		return err
 	}
 	d.dropSession("the session was lost")
-	d.noteError(err)
+	d.noteError(d.scrub(err))
 	if errors.Is(err, drivers.ErrLoginRefused) || errors.Is(err, drivers.ErrKeyChanged) {
 		d.markDown(err)
 	} else {

@@ -38,14 +38,14 @@ func (r *rig) answers() {
 	}
 }
 
-func (r *rig) failsWith(ctx context.Context, kind error) error {
+func (r *rig) failsWith(ctx context.Context, kind error) (message string) {
 	r.t.Helper()
 	_, err := r.identify(ctx)
 	if !errors.Is(err, kind) {
 		r.t.Fatalf("got %v (%q), want an error of the kind %q", err, drivers.KindOf(err), kind)
 	}
 	r.noSecretIn(err.Error())
-	return err
+	return err.Error()
 }
 
 func (r *rig) noSecretIn(text string) {
@@ -111,8 +111,8 @@ func (r *rig) changedKey() {
 	r.answers()
 	before, _ := r.sim.Logins()
 	r.sim.ChangeKey()
-	if err := r.failsWith(r.t.Context(), drivers.ErrKeyChanged); !strings.Contains(err.Error(), "saltgate hostkey accept sw1") {
-		r.t.Errorf("%q does not say how to accept the key", err)
+	if message := r.failsWith(r.t.Context(), drivers.ErrKeyChanged); !strings.Contains(message, "saltgate hostkey accept sw1") {
+		r.t.Errorf("%q does not say how to accept the key", message)
 	}
 	if after, refused := r.sim.Logins(); after != before || refused != 0 {
 		r.t.Error("the password was sent to a device with another key")

@@ -2,6 +2,7 @@ package frr
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -94,4 +95,22 @@ func FuzzPlan(f *testing.F) {
 			t.Errorf("an empty line is among %q", typed)
 		}
 	})
+}
+
+// BenchmarkPlan shows linear time as the same ns/line at both sizes.
+func BenchmarkPlan(b *testing.B) {
+	for _, lines := range []int{5000, 50_000} {
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			var text strings.Builder
+			for i := range lines {
+				fmt.Fprintf(&text, "ip route 10.%d.%d.0/24 blackhole\n", i>>8, i&255)
+			}
+			for b.Loop() {
+				if typed, err := plan(text.String(), false); err != nil || len(typed) != lines {
+					b.Fatalf("got %d lines, %v", len(typed), err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*lines), "ns/line")
+		})
+	}
 }
