@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -57,22 +60,25 @@ type fleet struct {
 	scope  *lab.Scope
 }
 
-// casesPKI keeps the key that the master has accepted for the cases' ids.
-var casesPKI = once(func() string { return lab.TempDir(shared) })
+// casesKey is one key for all the proxies that take the cases' ids in turn.
+var casesKey = once(func() string {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	lab.Check(shared, err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
+})
 
 func (f *fleet) start(t *testing.T, m *lab.Master, file *cases.File, config *value.Dict) {
 	f.master = m
-	program, pki := saltgate(t), casesPKI(t)
-	lab.CopyFile(t, filepath.Join(m.PKIDir, "master.pub"), filepath.Join(pki, "minion_master.pub"))
+	program, key := saltgate(t), map[string]string{"pki/proxy/minion.pem": casesKey(t)}
 	err := f.scope.Try(func() {
 		for _, proxy := range file.Proxies {
 			f.ids = append(f.ids, proxy.ID)
 			m.SetPillar(f.scope, proxy.ID, proxy.Pillar)
-			options := lab.Map{"grains": proxy.Grains, "pki_dir": pki}
+			options := lab.Map{"grains": proxy.Grains}
 			for key, val := range config.All() {
 				options[value.Str(key)] = val
 			}
-			m.StartProxy(f.scope, program, lab.ProxyOptions{ID: proxy.ID, Config: options})
+			m.StartProxy(f.scope, program, lab.ProxyOptions{ID: proxy.ID, Config: options, Files: key})
 		}
 	})
 	if err != nil {

@@ -25,7 +25,7 @@ type testLink struct {
 	requests map[string]int
 }
 
-func startLink(t *testing.T, opts master.Options, masters ...*lab.Master) *testLink {
+func startLink(t testing.TB, opts master.Options, masters ...*lab.Master) *testLink {
 	t.Helper()
 	l := &testLink{jobs: make(chan *master.Publication, 4096), requests: map[string]int{}}
 	for _, m := range masters {
@@ -56,7 +56,7 @@ func (l *testLink) count(cmd string) int {
 	return l.requests[cmd]
 }
 
-func (l *testLink) session(t *testing.T, id string) *master.Session {
+func (l *testLink) session(t testing.TB, id string) *master.Session {
 	t.Helper()
 	s, err := l.Session(id, master.SessionOptions{})
 	lab.Check(t, err)
@@ -72,7 +72,7 @@ func (l *testLink) signIn(t *testing.T, id string) *master.Session {
 }
 
 // receive waits for a job, past any others on a shared master.
-func (l *testLink) receive(t *testing.T, job *lab.Published) *master.Publication {
+func (l *testLink) receive(t testing.TB, job *lab.Published) *master.Publication {
 	t.Helper()
 	for timeout := time.After(time.Minute); ; {
 		select {

@@ -108,9 +108,9 @@ func (c *client) reply(t T) value.Value {
 	return reply.At("result")
 }
 
-func (c *client) key(t T, action, match string) value.Value {
+func (c *client) key(t T, action, name string) value.Value {
 	t.Helper()
-	return c.ask(t, value.DictOf("do", "key", "action", action, "match", match))
+	return c.ask(t, value.DictOf("do", "key", "action", action, "name", name))
 }
 
 // WaitPending waits until the id has offered its key.

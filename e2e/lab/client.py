@@ -20,6 +20,7 @@ import salt.crypt
 import salt.key
 import salt.payload
 import salt.utils.event
+import salt.utils.minions
 
 opts = salt.config.client_config(os.path.join(sys.argv[1], "master"))
 writing = threading.Lock()
@@ -58,11 +59,15 @@ def publish(**job):
     return client.run_job(timeout=120, **job).get("minions", [])
 
 
-def key(action, match):
+def match(target):
+    return salt.utils.minions.CkMinions(opts).check_minions(target, "compound", greedy=False)["minions"]
+
+
+def key(action, name):
     with salt.key.Key(opts) as keys:
         if action == "rotate":
             return salt.crypt.dropfile(opts["cachedir"], opts["user"])
-        return getattr(keys, action)(match)
+        return getattr(keys, action)(name)
 
 
 await_master()
@@ -74,6 +79,6 @@ send(result=None)
 while header := sys.stdin.buffer.read(4):
     request = salt.payload.loads(sys.stdin.buffer.read(int.from_bytes(header, "big")))
     try:
-        send(result={"publish": publish, "key": key}[request.pop("do")](**request))
+        send(result={"publish": publish, "match": match, "key": key}[request.pop("do")](**request))
     except Exception as error:
         send(error=repr(error))

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -153,4 +154,14 @@ func (c *client) WaitAnswering(t T, ids ...string) {
 			return len(ids) < before
 		})
 	}
+}
+
+// WaitMatched waits until the master expects count minions for a compound
+// target. A minion answers before the master has its device's grains.
+func (c *client) WaitMatched(t T, target string, count int) {
+	t.Helper()
+	Eventually(t, fmt.Sprintf("the master knows %d minions as %s", count, target), func() bool {
+		ids, _ := value.Items(c.ask(t, value.DictOf("do", "match", "target", target)))
+		return len(ids) == count
+	})
 }
