@@ -44,6 +44,7 @@ type Device struct {
 	Serial      string
 	Personality *Personality
 
+	sshPort int
 	clock   clock
 	latency atomic.Int64
 	serving sync.WaitGroup
@@ -86,6 +87,9 @@ func Start(p *Personality, o Options) (*Device, error) {
 	d.Locked(func() { d.machine = p.New(d) })
 	port, err := d.listen(p.Protocol, o.Port)
 	d.Port = port
+	if err == nil && p.SSHPortArg != "" {
+		d.sshPort, err = d.Listen(SSH)
+	}
 	return d, err
 }
 
@@ -160,6 +164,9 @@ func (d *Device) OptionalArgs() map[string]any {
 	args := map[string]any{"port": d.Port}
 	if d.Enable != "" {
 		args["secret"] = d.Enable
+	}
+	if d.sshPort != 0 {
+		args[d.Personality.SSHPortArg] = d.sshPort
 	}
 	maps.Copy(args, d.Personality.OptionalArgs)
 	return args

@@ -30,6 +30,8 @@ type Personality struct {
 	Protocol Protocol
 	// OptionalArgs are the pillar's optional_args, apart from the port.
 	OptionalArgs map[string]any
+	// SSHPortArg, if set, is the optional argument for the SSH port of a driver that also copies files.
+	SSHPortArg string
 	// New returns the state of a device that has just been delivered.
 	New func(d *Device) Machine
 }

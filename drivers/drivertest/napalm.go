@@ -66,7 +66,8 @@ type Comparison struct {
 	// Volatile adds to the keys whose values move with the clock.
 	Volatile []string
 	// SetAside gives the reason for each getter that is not compared. The
-	// names "merge diff" and "replace diff" do the same for a diff's text.
+	// names "merge diff" and "replace diff" do the same for a diff's text,
+	// and "replace" for that whole change.
 	SetAside map[string]string
 	// ExtraCommands begin the commands that our getters may send and NAPALM does not.
 	ExtraCommands []string
@@ -125,6 +126,9 @@ func (c Comparison) compareChanges(r *rig, n *napalm, theirs *sim.Device) {
 		candidate, kind := change.Candidates[0], "merge"
 		if candidate.Replace {
 			kind = "replace"
+		}
+		if c.SetAside[kind] != "" {
+			continue
 		}
 		n.call(r.t, "load_"+kind+"_candidate", map[string]any{"config": candidate.Text})
 		want := n.call(r.t, "compare_config", nil).Result

@@ -73,7 +73,8 @@ func heredoc(lines []string, ends int) (input string, used int) {
 // session or changes the switch directly. EOS takes them in any mode, so one in
 // a template would turn a dry run into a change.
 func actsAtOnce(line string) bool {
-	word := strings.ToLower(strings.Fields(line)[0])
+	line, _, _ = strings.Cut(line, "MULTILINE:")
+	word := strings.ToLower(strings.Fields(line + " -")[0])
 	for _, c := range []struct {
 		name     string
 		shortest int

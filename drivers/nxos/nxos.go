@@ -28,6 +28,7 @@ type Driver struct {
 	*nexus.Switch
 	sshdial.SCP
 	api *nxapi
+	now func() time.Time
 }
 
 type options struct {
@@ -67,7 +68,7 @@ func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.D
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{SCP: sshdial.SCP{Settings: s, Pins: pins}, api: &nxapi{client, s}}
+	d := &Driver{SCP: sshdial.SCP{Settings: s, Pins: pins}, api: &nxapi{client, s}, now: time.Now}
 	d.Settings.Port = o.sshPort
 	d.Switch = nexus.New(d.api, d.SCP, o.Options, s.Timeout)
 	if err := d.Probe(ctx); err != nil {

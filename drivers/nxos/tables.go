@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"saltgate/drivers"
 	"saltgate/drivers/jsonreply"
@@ -16,7 +15,7 @@ import (
 
 // Interfaces implements drivers.InterfacesGetter. A VLAN's interface has fields of its own.
 func (d *Driver) Interfaces(ctx context.Context) (ports drivers.Table[string, drivers.Interface], _ error) {
-	now := float64(time.Now().UnixMicro()) / 1e6
+	now := float64(d.now().UnixMicro()) / 1e6
 	err := nexus.EachRow(ctx, d.api, "show interface", "interface", func(row jsonreply.Object) {
 		name := row.Text("interface")
 		row = row.Maybe()

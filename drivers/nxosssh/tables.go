@@ -89,6 +89,7 @@ func (d *Driver) BGPNeighbors(ctx context.Context) (drivers.Table[string, driver
 }
 
 // parseBGPSummary reads a section for each VRF and family. A long address or AS number breaks its row in two.
+// Of a VRF with several families, NAPALM gives only the last, and its recordings require the same of us.
 func parseBGPSummary(t *netparse.Table, output string) (vrfs drivers.Table[string, drivers.BGPInstance]) {
 	const columns = 10
 	var vrf, family string
@@ -111,6 +112,7 @@ func parseBGPSummary(t *netparse.Table, output string) (vrfs drivers.Table[strin
 			// Newer releases follow the table with another, of other columns.
 			if instance = nil; strings.Contains(line, "Up/Down") {
 				instance = vrfs.At(vrf)
+				instance.Peers = drivers.Table[string, drivers.BGPPeer]{}
 			}
 		case instance != nil:
 			if row = append(row, words...); len(row) >= columns {
@@ -128,9 +130,7 @@ func parseBGPSummary(t *netparse.Table, output string) (vrfs drivers.Table[strin
 func readPeer(t *netparse.Table, peer *drivers.BGPPeer, localAS int, family string, row []string) {
 	state := strings.Join(row[9:], " ")
 	prefixes := drivers.BGPPrefixes{ReceivedPrefixes: -1, AcceptedPrefixes: -1, SentPrefixes: -1}
-	if peer.AddressFamily.Len() == 0 {
-		*peer = drivers.BGPPeer{LocalAS: localAS, RemoteAS: t.ASN(row[2]), RemoteID: "0.0.0.0", Uptime: -1, IsEnabled: !strings.Contains(state, "Admin")}
-	}
+	*peer = drivers.BGPPeer{LocalAS: localAS, RemoteAS: t.ASN(row[2]), RemoteID: "0.0.0.0", Uptime: -1, IsEnabled: !strings.Contains(state, "Admin")}
 	if isDigit(state[0]) {
 		peer.IsUp, peer.Uptime, prefixes.ReceivedPrefixes = true, t.Age(row[8]), t.Int(row[9])
 	}

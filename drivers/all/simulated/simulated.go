@@ -4,11 +4,15 @@ package simulated
 import (
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
+	nxos "saltgate/drivers/nxos/sim"
+	nxosssh "saltgate/drivers/nxosssh/sim"
 )
 
 // Personalities returns every personality.
 func Personalities() []*sim.Personality {
 	return []*sim.Personality{
 		eos.Personality,
+		nxos.Personality,
+		nxosssh.Personality,
 	}
 }
