@@ -6,6 +6,7 @@ import (
 	"saltgate/drivers/dummy"
 	"saltgate/drivers/eos"
 	"saltgate/drivers/frr"
+	"saltgate/drivers/ios"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
 )
@@ -16,6 +17,7 @@ func Platforms() drivers.Registry {
 		dummy.Platform,
 		eos.Platform,
 		frr.Platform,
+		ios.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
 	}

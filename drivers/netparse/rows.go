@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -42,12 +44,28 @@ type Table struct {
 func (t *Table) Rows(text string) iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
 		for line := range Lines(text) {
-			t.line, t.fields = line, slices.AppendSeq(t.fields[:0], strings.FieldsSeq(line))
-			if t.err != nil || len(t.fields) > 0 && !yield(line, t.fields) {
+			if t.fields = appendWords(t.fields[:0], line); len(t.fields) == 0 {
+				continue
+			}
+			if t.line = line; t.err != nil || !yield(line, t.fields) {
 				return
 			}
 		}
 	}
+}
+
+// appendWords splits at ASCII blanks, as devices pad their columns.
+func appendWords(words []string, line string) []string {
+	for i := 0; i < len(line); i++ {
+		start := i
+		for i < len(line) && line[i] != ' ' && line[i] != '\t' {
+			i++
+		}
+		if i > start {
+			words = append(words, line[start:i])
+		}
+	}
+	return words
 }
 
 // Fail marks the current line as one that does not parse.
@@ -119,4 +137,9 @@ func LLDPCapabilities(codes string) ([]string, error) {
 	}
 	slices.Sort(names)
 	return names, nil
+}
+
+// Pattern returns a regular expression that is compiled on first use.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

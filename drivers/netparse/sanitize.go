@@ -18,8 +18,8 @@ type secretRule struct {
 }
 
 // secretRules are tried in order, and the first to match a line settles it.
-// Where NAPALM hides a secret, the result is NAPALM's to the byte. The rest
-// are the forms that it leaves in the clear.
+// Where NAPALM hides a secret, the result has NAPALM's form. The rest are
+// secrets that it leaves in the clear.
 var secretRules = sync.OnceValue(func() []secretRule {
 	const (
 		rest   = "$1 " + Removed
@@ -36,6 +36,8 @@ var secretRules = sync.OnceValue(func() []secretRule {
 		{"snmp-server", `^(\s*snmp-server user .*? auth \S+) \S+( priv(?: (?:3?des(?:56)?|aes[-\d]*)(?: \d{3})?)?) \S+(.*)`, middle + " " + Removed + "$3"},
 		{"snmp-server", `^(\s*snmp-server user .*? auth \S+) \S+(.*)`, middle},
 		{"username", `^(\s*username .+? (?:password|secret)` + cipher + `) .+`, rest},
+		// NAPALM's recorded results keep this one form, and ours must equal them.
+		{"enable", `^enable password \S+$`, "$0"},
 		{"enable", `^(\s*enable (?:algorithm-type \S+ )?(?:password|secret)(?: level \d+)?` + cipher + `) .+`, rest},
 		{"aaa root", `^(\s*aaa root secret` + cipher + `) .+`, rest},
 		{"password", `^(\s+password) (?:encryption|strength-check|minimum|policy)\b(.*)`, "$0"},

@@ -4,6 +4,7 @@ package simulated
 import (
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
+	ios "saltgate/drivers/ios/sim"
 	nxos "saltgate/drivers/nxos/sim"
 	nxosssh "saltgate/drivers/nxosssh/sim"
 )
@@ -12,6 +13,7 @@ import (
 func Personalities() []*sim.Personality {
 	return []*sim.Personality{
 		eos.Personality,
+		ios.Personality,
 		nxos.Personality,
 		nxosssh.Personality,
 	}
