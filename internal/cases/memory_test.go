@@ -7,10 +7,12 @@ import (
 
 	"saltgate/internal/cases"
 	"saltgate/internal/value"
-	"saltgate/proxy/minion"
 	"saltgate/proxy/minion/miniontest"
 	"saltgate/proxy/target"
 )
+
+// needRealMaster are the cases about a job's target or the master's own matching.
+var needRealMaster = []string{"mine/update", "mine/send-and-get", "args/job-details-reach-kwargs", "saltutil/find-running-job"}
 
 // TestInMemory is the quick way to run the cases. Package e2e runs them through a real master.
 func TestInMemory(t *testing.T) {
@@ -18,6 +20,9 @@ func TestInMemory(t *testing.T) {
 		file := cases.Load(t, name)
 		for _, c := range file.Cases {
 			t.Run(name+"/"+c.Name, func(t *testing.T) {
+				if slices.Contains(needRealMaster, c.Name) {
+					t.Skip("e2e's TestCases runs it")
+				}
 				t.Parallel()
 				c.Files["dev:.keep"] = "" // The recording master always had this environment.
 				proxy, masterOpts := file.Proxies[0], value.DictOf("nodegroups", file.Nodegroups)
@@ -40,14 +45,9 @@ func (m inMemory) Call(fun string, args []value.Value, kwargs *value.Dict) cases
 	return cases.Answer{Return: result.Value, Retcode: result.Retcode, Out: result.Outputter}
 }
 
-func (m inMemory) Begin(fun string, args []value.Value) string {
-	jid := minion.NewJID()
-	task := m.minion.Take(m.t.Context(), minion.NewOrder(jid, "tester", minion.ParseCall(fun, args)))
-	go func() {
-		defer task.Done()
-		task.Run()
-	}()
-	return jid
+func (m inMemory) Begin(string, []value.Value) string {
+	m.t.Fatal("a background job needs a real master")
+	return ""
 }
 
 func (m inMemory) Ping(expression value.Value, kind, delimiter string) []string {
