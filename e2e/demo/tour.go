@@ -14,7 +14,7 @@ func (s *site) tour() {
 	one := s.switches[0]
 	s.show("Every switch is a minion of its own.", ": True", len(s.switches)+1,
 		"--out=txt", "*", "test.ping")
-	s.show("Target them by their grains, which come from the devices.", "ios-", perPlatform,
+	s.show("Target them by their grains, which come from the devices.", ": SIM", perPlatform,
 		"--out=txt", "-G", "os:ios", "grains.get", "serial")
 	s.show("Run a command.", "show version:", 1,
 		one, "net.cli", "show version")

@@ -17,7 +17,8 @@ import (
 const ManualPrefix = "manual-"
 
 // pillarTop gives each id the file that SetPillar writes for it.
-const pillarTop = `base:
+const pillarTop = `#!jinja|yaml
+base:
   '*':
     - ignore_missing: true
     - ids.{{ opts['id'] | replace('.', '_') }}

@@ -7,6 +7,7 @@ package lab
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -129,13 +130,16 @@ func WriteFile(t T, path, text string) {
 	Check(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
-// FreePort returns a loopback port that nothing listens on.
-func FreePort(t T) int {
+// FreePort returns a loopback port that nothing listens on. It is below those
+// that the system hands out, so no simulated device or connection takes it meanwhile.
+func FreePort(t T) (port int) {
 	t.Helper()
-	listener, err := net.Listen("tcp", loopback(0))
-	Check(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	Eventually(t, "a port is free", func() bool {
+		port = 12000 + rand.N(20000)
+		listener, err := net.Listen("tcp", loopback(port))
+		return err == nil && listener.Close() == nil
+	})
+	return port
 }
 
 func loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }

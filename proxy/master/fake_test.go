@@ -191,6 +191,10 @@ func newRig(t testing.TB, opts Options) *rig {
 	opts.Masters = append(opts.Masters, r.requests.Addr().String())
 	opts.PKIDir, opts.KeySize, opts.RetryWait, opts.AuthTimeout = t.TempDir(), testKeySize, 10*time.Millisecond, time.Minute
 	r.link = must(New(opts))
+	for _, remote := range r.link.remotes {
+		// A loaded machine's delays must not pass for distance.
+		remote.pool.pillars.stay, remote.pool.signIns.stay = time.Hour, time.Hour
+	}
 	r.workers.Go(func() { r.link.Run(t.Context(), func(pub *Publication) { r.jobs <- pub }) })
 	return r
 }

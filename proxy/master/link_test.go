@@ -176,7 +176,6 @@ func TestAJobSentJustBeforeARotationStillRuns(t *testing.T) {
 func TestSlowPillarsLeaveRoomForReturns(t *testing.T) {
 	r := newRig(t, Options{MaxPillars: 2})
 	s := r.signedIn("sw1")
-	r.link.remotes[0].pool.pillars.stay = time.Hour // No delay on this machine passes for distance.
 	release := make(chan struct{})
 	r.set(func() {
 		r.hold = func(cmd string) {
