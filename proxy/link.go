@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,4 +51,16 @@ func linkOptions(cfg *config.Config, id string) master.Options {
 		opts.PKIDir = filepath.Join(opts.PKIDir, id)
 	}
 	return opts
+}
+
+// keyDir returns the folder of a member's own key pair, or "" if it shares the control proxy's.
+func keyDir(control, member *config.Config, id string) string {
+	dir := member.Path("pki_dir")
+	if _, err := os.Stat(filepath.Join(dir, id, "minion.pem")); err == nil {
+		return filepath.Join(dir, id)
+	}
+	if dir != control.Path("pki_dir") {
+		return dir
+	}
+	return ""
 }

@@ -70,9 +70,7 @@ func (g *Gateway) equip(m *member) (err error) {
 			return err
 		}
 		opts.Announce, opts.OnMembers = own.Saltgate.StartEvents, nil
-		if keys.PKIDir = opts.Config.OwnPKIDir(m.id); keys.PKIDir == "" && opts.Config.Path("pki_dir") != own.Path("pki_dir") {
-			keys.PKIDir = opts.Config.Path("pki_dir")
-		}
+		keys.PKIDir = keyDir(own, opts.Config, m.id)
 	}
 	// The session offers some of the minion's grains, and the minion needs the session.
 	var session struct{ *master.Session }

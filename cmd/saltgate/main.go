@@ -42,7 +42,10 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newStatusCommand(),
 		newCallCommand(),
+		newCheckCommand(),
+		newRenderCommand(),
 		newSSHCommand(),
+		newExporterCommand(),
 		newHostKeyCommand(),
 	)
 	return root

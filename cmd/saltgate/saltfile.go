@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"saltgate/internal/value"
-	"saltgate/proxy/config"
 	"saltgate/proxy/state"
 )
 
@@ -30,15 +29,12 @@ func useSaltfile(cmd *cobra.Command, section string) {
 }
 
 func applySaltfile(cmd *cobra.Command, path, section string) error {
-	if _, err := os.Stat(path); path != "" && err != nil {
-		return err
-	}
 	for _, usual := range []string{"Saltfile", filepath.Join(os.Getenv("HOME"), ".salt", "Saltfile")} {
 		if _, err := os.Stat(usual); err == nil && path == "" {
 			path = usual
 		}
 	}
-	sections, err := config.ReadFile(path)
+	sections, err := readMapping(path)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (f *sshFlags) run(ctx context.Context, target string, words []string) error
 	if err != nil {
 		return err
 	}
-	site, err := roster.Open(f.dir, slog.New(handler))
+	site, err := roster.Open(f.dir, nil, slog.New(handler))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ type Fault string
 
 func (f Fault) Error() string { return string(f) }
 
-// Recover, when deferred, turns a Fault into *err. Other panics go on.
+// Recover turns a Fault into *err, when it is deferred. Other panics go on.
 func Recover(err *error) {
 	switch p := recover().(type) {
 	case nil:

@@ -110,15 +110,6 @@ func (c *Config) Path(name string) string {
 	return filepath.Join(root, path)
 }
 
-// OwnPKIDir returns the folder of the key pair that is id's alone, or "" if it has none.
-func (c *Config) OwnPKIDir(id string) string {
-	dir := filepath.Join(c.Path("pki_dir"), id)
-	if _, err := os.Stat(filepath.Join(dir, "minion.pem")); err == nil {
-		return dir
-	}
-	return ""
-}
-
 func (c *Config) cacheDir(id string) string { return filepath.Join(c.Path("cachedir"), id) }
 
 // StateDir returns the folder for what saltgate stores about a minion. Jobs cannot reach it.

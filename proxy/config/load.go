@@ -99,7 +99,7 @@ func ReadFiles(path string) (*value.Dict, error) {
 		usual = filepath.Base(path) + ".d/*.conf"
 	}
 	for _, patterns := range []value.Value{usual, opts.At("include")} {
-		included, err := include(filepath.Dir(path), texts(patterns), 0)
+		included, err := include(path, texts(patterns), 0)
 		if err != nil {
 			return nil, err
 		}
@@ -153,18 +153,17 @@ func (c *Config) ownDir(id string) string {
 	return dir
 }
 
+// Included returns the files that a pattern in the file from stands for.
+func Included(from, pattern string) []string {
+	paths, _ := filepath.Glob(resolve(filepath.Dir(from), pattern))
+	return slices.DeleteFunc(paths, func(path string) bool { return pattern == "" || hidden(path) && !hidden(pattern) })
+}
+
 // include merges the files that match the patterns, in order.
-func include(dir string, patterns []string, depth int) (*value.Dict, error) {
+func include(from string, patterns []string, depth int) (*value.Dict, error) {
 	merged := value.NewDict(0)
 	for _, pattern := range patterns {
-		paths, err := filepath.Glob(resolve(dir, pattern))
-		if err != nil {
-			return nil, fmt.Errorf("include %s: %w", pattern, err)
-		}
-		for _, path := range paths {
-			if hidden(path) && !hidden(pattern) {
-				continue
-			}
+		for _, path := range Included(from, pattern) {
 			if err := mergeFile(merged, path, os.ReadFile, depth); err != nil {
 				return nil, err
 			}
@@ -181,7 +180,7 @@ func mergeFile(into *value.Dict, path string, read func(string) ([]byte, error),
 	if err != nil {
 		return err
 	}
-	nested, err := include(filepath.Dir(path), texts(opts.At("include")), depth+1)
+	nested, err := include(path, texts(opts.At("include")), depth+1)
 	if err != nil {
 		return err
 	}

@@ -106,18 +106,16 @@ func (m *Minion) usePillar(data *value.Dict, with facts) error {
 
 // apply puts a pillar, compiled with the given facts, into the next state.
 func (m *Minion) apply(next *state, data *value.Dict, with facts) (members []string, err error) {
-	proxy, _ := next.files.Opt("proxy").(*value.Dict)
-	proxy = cmp.Or(proxy, data.Sub("proxy"))
+	proxy := ProxyMapping(next.files, data)
 	control := proxy.At("proxytype") == "deltaproxy"
 	var spec pillar.Spec
 	if control {
-		members, err = m.members(proxy, data)
+		members, err = m.members(proxy)
 	} else {
-		options := pillar.Options{OldAlgorithms: next.files.Saltgate.OldAlgorithms, CloseIdle: !next.files.Flag("proxy_always_alive")}
-		spec, err = pillar.Device(proxy, options, m.pool.Platforms)
+		spec, err = DeviceSpec(next.files, proxy, m.pool.Platforms)
 	}
-	unrendered := renderErrors(data)
-	if working := next.device != nil || next.control; working && (err != nil || unrendered != nil && renderErrors(next.pillar) == nil) {
+	unrendered := RenderErrors(data)
+	if working := next.device != nil || next.control; working && (err != nil || unrendered != nil && RenderErrors(next.pillar) == nil) {
 		return nil, errors.Join(unrendered, err)
 	}
 	if next.device != nil && control || next.control && !control {
@@ -139,39 +137,11 @@ func (m *Minion) apply(next *state, data *value.Dict, with facts) (members []str
 	return nil, m.attach(next, spec)
 }
 
-func renderErrors(data *value.Dict) error {
-	if faults := data.At("_errors"); value.Truthy(faults) {
-		return fmt.Errorf("the pillar did not render: %s", value.Str(faults))
-	}
-	return nil
-}
-
-// members returns the ids of a control proxy's pool.
-func (m *Minion) members(proxy, data *value.Dict) ([]string, error) {
+func (m *Minion) members(proxy *value.Dict) ([]string, error) {
 	if m.opts.OnMembers == nil {
 		return nil, errors.New("a pool's member cannot be a control proxy too")
 	}
-	if !proxy.Has("ids") {
-		proxy = data.Sub("proxy")
-	}
 	return Members(proxy)
-}
-
-// Members returns the ids that a control proxy's proxy mapping lists.
-func Members(proxy *value.Dict) ([]string, error) {
-	listed := proxy.At("ids")
-	items, ok := value.Items(listed)
-	if byID, isMapping := listed.(*value.Dict); isMapping {
-		items, ok = byID.Keys(), true
-	}
-	if !ok {
-		return nil, errors.New("proxy: ids must list the pool's minions")
-	}
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = value.Str(item)
-	}
-	return ids, nil
 }
 
 // withPillar applies proxy_merge_pillar_in_opts.

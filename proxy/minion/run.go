@@ -133,7 +133,7 @@ func (t *Task) call(c Call) (result Result, err error) {
 	return result, nil
 }
 
-// survive, when deferred, turns a panic into the failure of one piece of work.
+// survive turns a panic into the failure of one piece of work, when it is deferred.
 func (m *Minion) survive(err *error) {
 	if p := recover(); p != nil {
 		*err = fmt.Errorf("saltgate has a bug, please report it with the stack from its log: %v", p)

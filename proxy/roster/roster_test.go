@@ -26,7 +26,7 @@ func open(t *testing.T, files map[string]string) *Site {
 			t.Fatal(err)
 		}
 	}
-	site, err := Open(dir, slog.New(slog.DiscardHandler))
+	site, err := Open(dir, nil, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,8 +41,8 @@ func inherited(name string) bool {
 	}, name) || slices.ContainsFunc([]string{"jinja_", "state_", "renderer_", "pillar_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// Open reads the master's configuration in dir, which need not exist.
-func Open(dir string, log *slog.Logger) (*Site, error) {
+// Open reads the master's configuration in dir, which need not exist, and lays overrides over it.
+func Open(dir string, overrides *value.Dict, log *slog.Logger) (*Site, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -51,6 +51,7 @@ func Open(dir string, log *slog.Logger) (*Site, error) {
 	if s.Options, err = config.ReadFiles(filepath.Join(dir, "master")); err != nil {
 		return nil, err
 	}
+	s.Options.Update(overrides)
 	shared := value.NewDict(0)
 	for key, v := range s.Options.All() {
 		if inherited(value.Str(key)) {

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"saltgate/internal/value"
+	"saltgate/proxy"
+	"saltgate/proxy/check"
+	"saltgate/proxy/config"
+	"saltgate/proxy/master"
+	"saltgate/proxy/roster"
+)
+
+type checkFlags struct {
+	place
+	pillars []string
+	connect bool
+	out     io.Writer
+	site    *roster.Site
+}
+
+func newCheckCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [FOLDER...]",
+		Short: "List what saltgate would not run or allow, before migrating",
+		Long: "Read the proxy's configuration and the state and pillar trees, touch no device, and list as file:line whatever saltgate\n" +
+			"would not run or allow. The trees are the FOLDERs, or else the master's file_roots and pillar_roots. A FOLDER is a pillar\n" +
+			"tree if it is one of pillar_roots or has \"pillar\" in its name. The exit status is 1 if anything is listed.",
+		Example: "  saltgate check /srv/salt /srv/pillar\n  saltgate check --connect --proxyid pool1",
+		RunE: func(cmd *cobra.Command, folders []string) error {
+			f.out = cmd.OutOrStdout()
+			return f.run(cmd.Context(), folders)
+		},
+	}
+	f.addFlags(cmd)
+	cmd.Flags().StringArrayVar(&f.pillars, "pillar", nil, "a `folder` to read as a pillar tree")
+	cmd.Flags().BoolVar(&f.connect, "connect", false, "also log in to each device, changing nothing, and list those that would fail")
+	return cmd
+}
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
+	if f.site, err = roster.Open(f.dir, nil, quiet); err != nil {
+		return err
+	}
+	// What is wrong with the files is a finding, so go by whatever can be read.
+	cfg, _, loadErr := config.Load(f.dir, f.id)
+	if loadErr != nil {
+		cfg = f.site.Config
+	}
+	checker := check.New(cfg, f.site.Options, proxy.NewPool(cfg.Saltgate, quiet))
+	errs := []error{checker.Configuration(f.dir)}
+	states, pillars := f.trees(folders)
+	for _, folder := range states {
+		errs = append(errs, checker.States(folder))
+	}
+	for _, folder := range pillars {
+		errs = append(errs, checker.Pillar(folder))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	if checker.Files == 0 {
+		return fmt.Errorf("nothing to check in %s; name the trees' folders, or the configuration's with -c", f.dir)
+	}
+	for _, finding := range checker.Findings() {
+		_, _ = fmt.Fprintln(f.out, finding)
+	}
+	for _, part := range checker.Unread {
+		fmt.Fprintln(os.Stderr, "note:", part)
+	}
+	fmt.Fprintf(os.Stderr, "%d files read, %d things to change\n", checker.Files, len(checker.Findings()))
+	if f.connect {
+		err = f.logIn(ctx)
+	}
+	if err == nil && len(checker.Findings()) > 0 {
+		return errReported
+	}
+	return err
+}
+
+// trees sorts folders into state trees and pillar trees.
+func (f *checkFlags) trees(folders []string) (states, pillars []string) {
+	stateRoots, pillarRoots := f.site.Roots()
+	if len(folders)+len(f.pillars) == 0 {
+		return stateRoots, pillarRoots
+	}
+	pillars = f.pillars
+	for _, folder := range folders {
+		if path, _ := filepath.Abs(folder); slices.Contains(pillarRoots, path) || strings.Contains(filepath.Base(path), "pillar") {
+			pillars = append(pillars, folder)
+		} else {
+			states = append(states, folder)
+		}
+	}
+	return states, pillars
+}
+
+// logIn tries the devices of the named proxy, or of each that has run with this configuration.
+func (f *checkFlags) logIn(ctx context.Context) error {
+	cfg, err := f.load()
+	if err != nil {
+		return err
+	}
+	ids := []string{f.id}
+	if f.id == "" {
+		if ids, _ = cfg.StoredIDs(); len(ids) == 0 {
+			return errors.New("name the proxy whose devices to try, with --proxyid")
+		}
+	}
+	outcomes, failed := map[string]bool{}, 0
+	logins := &check.Logins{Pool: proxy.NewPool(cfg.Saltgate, quiet), Done: func(id string, err error) {
+		if !outcomes[id] && err != nil {
+			failed++
+			_, _ = fmt.Fprintf(f.out, "%s: %s\n", id, oneLine(err.Error()))
+		}
+		outcomes[id] = true
+	}}
+	for _, id := range ids {
+		if !outcomes[id] && id != "extmods" {
+			if err := f.try(ctx, logins, id); err != nil {
+				logins.Done(id, err)
+			}
+		}
+	}
+	if fmt.Fprintf(os.Stderr, "%d devices tried, %d would fail\n", len(outcomes), failed); failed > 0 {
+		return errReported
+	}
+	return nil
+}
+
+// try takes pillars from the master, or from the local tree for a proxy that has no key.
+func (f *checkFlags) try(ctx context.Context, logins *check.Logins, id string) error {
+	cfg, _, err := config.Load(f.dir, id)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	switch peek, err := proxy.NewPeek(ctx, cfg, id, quiet); {
+	case errors.Is(err, proxy.ErrNoKey):
+		logins.Pillar = func(ctx context.Context, id string, _ *config.Config, grains *value.Dict) (*value.Dict, error) {
+			return f.site.Pillar(ctx, id, master.PillarRequest{Grains: grains})
+		}
+	case err != nil:
+		return err
+	default:
+		logins.Pillar = peek.Pillar
+	}
+	logins.Try(ctx, id, cfg)
+	return nil
+}

@@ -1,0 +1,91 @@
+// Package check finds, without running anything, what saltgate would not run
+// or allow in a site's configuration and trees.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"saltgate/internal/value"
+	"saltgate/proxy/config"
+	"saltgate/proxy/minion"
+	"saltgate/proxy/state/run"
+	"saltgate/proxy/states"
+)
+
+// Finding is one thing to change before a migration.
+type Finding struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (f Finding) String() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message) }
+
+// Checker gathers findings.
+type Checker struct {
+	cfg    *config.Config
+	pool   *minion.Pool
+	states run.Table
+	// rendering holds the master's options, by which states are rendered.
+	rendering *value.Dict
+	found     []Finding
+	// Unread lists the parts of files that only take shape when they are rendered.
+	Unread []Finding
+	// Files counts those that were read.
+	Files int
+}
+
+// New returns a checker that goes by a proxy's configuration and a master's options.
+func New(cfg *config.Config, masterOpts *value.Dict, pool *minion.Pool) *Checker {
+	return &Checker{cfg: cfg, pool: pool, rendering: masterOpts, states: run.NewTable(states.All())}
+}
+
+// Findings returns all so far, by file and line.
+func (c *Checker) Findings() []Finding {
+	slices.SortFunc(c.found, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	c.found = slices.Compact(c.found)
+	return c.found
+}
+
+// file is one that is being checked.
+type file struct {
+	*Checker
+	path, text string
+}
+
+func (c *Checker) read(path string) (file, bool) {
+	text, err := os.ReadFile(path)
+	f := file{c, path, strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n")}
+	if c.Files++; err != nil {
+		f.report(1, "%v", err)
+	}
+	return f, err == nil
+}
+
+func (f file) report(line int, format string, args ...any) {
+	f.found = append(f.found, Finding{f.path, line, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")})
+}
+
+// walk returns the paths of a folder's files, from the folder, passing over hidden ones.
+func walk(folder string) (names []string, err error) {
+	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
+		case err != nil:
+			return fmt.Errorf("%s: %w", folder, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir():
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}

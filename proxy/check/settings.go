@@ -1,0 +1,171 @@
+package check
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"saltgate/internal/value"
+	"saltgate/pillar"
+	"saltgate/proxy/beacon"
+	"saltgate/proxy/call"
+	"saltgate/proxy/config"
+)
+
+// Configuration checks salt-proxy's files in dir.
+func (c *Checker) Configuration(dir string) error {
+	paths, err := filepath.Glob(filepath.Join(dir, "proxy"))
+	below, walkErr := walk(filepath.Join(dir, "proxy.d"))
+	if !errors.Is(walkErr, fs.ErrNotExist) {
+		err = errors.Join(err, walkErr)
+	}
+	for _, name := range below {
+		if filepath.Ext(name) == ".conf" {
+			paths = append(paths, filepath.Join(dir, "proxy.d", name))
+		}
+	}
+	for i := 0; i < len(paths); i++ {
+		f, ok := c.read(paths[i])
+		for key, val := range f.outline() {
+			if v, known := val.value(); ok && known {
+				if err := config.CheckOption(key.Value, v); err != nil {
+					f.report(key.line(), "%v", err)
+				}
+			}
+			f.setting(key, val)
+			for _, pattern := range val.items() {
+				if key.Value == "include" {
+					paths = append(paths, slices.DeleteFunc(config.Included(paths[i], pattern.word()), func(path string) bool { return slices.Contains(paths, path) })...)
+				}
+			}
+		}
+	}
+	return err
+}
+
+// Pillar checks a pillar tree. The master renders it, so only what it asks of a minion counts.
+func (c *Checker) Pillar(folder string) error {
+	names, err := walk(folder)
+	for _, name := range names {
+		if filepath.Ext(name) != ".sls" {
+			continue
+		}
+		if f, ok := c.read(filepath.Join(folder, name)); ok && !strings.HasPrefix(f.text, "#!py") {
+			for key, val := range f.outline() {
+				f.setting(key, val)
+			}
+		}
+	}
+	return err
+}
+
+// setting checks a key that may stand in the configuration or in the pillar.
+func (f file) setting(key, val node) {
+	switch key.Value {
+	case "proxy":
+		f.proxy(val)
+	case "schedule":
+		for name, job := range val.pairs() {
+			if !strings.HasPrefix(name.Value, "__") {
+				f.scheduled(job)
+			}
+		}
+	case "mine_functions":
+		for name, entry := range val.pairs() {
+			for option, function := range entry.options() {
+				if option.Value == "mine_function" {
+					name = function
+				}
+			}
+			f.function(name.line(), name.word())
+		}
+	case "beacons":
+		for name, def := range val.pairs() {
+			f.beacon(name, def)
+		}
+	}
+}
+
+func (f file) scheduled(job node) {
+	for key, val := range job.options() {
+		switch key.Value {
+		case "function", "func", "fun":
+			f.function(val.line(), val.word())
+		case "returner":
+			f.report(val.line(), "%s", strings.TrimPrefix(call.NoReturner(val.Value).Error(), "the job was not run: "))
+		}
+	}
+}
+
+func (f file) beacon(name, def node) {
+	kind := name.word()
+	for key, val := range def.options() {
+		if key.Value == "beacon_module" {
+			kind = val.word()
+		}
+	}
+	if kind != "" && kind != "enabled" && !slices.ContainsFunc(f.pool.Beacons, func(k beacon.Kind) bool { return k.Name == kind }) {
+		f.report(name.line(), "the beacon %s is not available; see beacons.list_available", kind)
+	}
+}
+
+// proxy checks a proxy mapping a key at a time, so that each fault has its line. What the
+// mapping lacks is no fault: another file may add it.
+func (f file) proxy(mapping node) {
+	base := value.DictOf("proxytype", "napalm")
+	typed := false
+	for key, val := range mapping.pairs() {
+		if slices.Contains([]string{"proxytype", "driver", "os", "device_type"}, key.Value) {
+			if typed = true; val.word() == "" || val.word() == "deltaproxy" {
+				return
+			}
+			base.Set(key.Value, val.word())
+			if _, err := pillar.Device(base, pillar.Options{}, f.pool.Platforms); naming(err, val.word()) != "" {
+				f.report(val.line(), "%s", naming(err, val.word()))
+				return
+			}
+		}
+	}
+	if !typed {
+		return
+	}
+	for key, val := range mapping.pairs() {
+		if key.Value != "optional_args" {
+			f.proxyKey(base, key, val, func(pair *value.Dict) *value.Dict { return pair })
+			continue
+		}
+		for arg, val := range val.pairs() {
+			f.proxyKey(base, arg, val, func(pair *value.Dict) *value.Dict { return value.DictOf("optional_args", pair) })
+		}
+	}
+}
+
+func (f file) proxyKey(base *value.Dict, key, val node, place func(*value.Dict) *value.Dict) {
+	v, known := val.value()
+	if key.word() == "" {
+		return
+	}
+	if !known {
+		v = nil // The key alone can still be judged.
+	}
+	_, before := pillar.Device(base, pillar.Options{}, f.pool.Platforms)
+	_, after := pillar.Device(base.Merged(place(value.DictOf(key.Value, v)), false), pillar.Options{}, f.pool.Platforms)
+	if fault := naming(after, key.Value); fault != "" && fault != naming(before, key.Value) {
+		f.report(key.line(), "%s", fault)
+	}
+}
+
+// naming returns those of an error's faults that mention a word.
+func naming(err error, word string) string {
+	if err == nil {
+		return ""
+	}
+	faults := strings.Split(strings.TrimPrefix(err.Error(), "proxy: "), "; ")
+	first := slices.IndexFunc(faults, func(fault string) bool { return strings.Contains(fault, word) })
+	if first < 0 {
+		return ""
+	}
+	return "proxy: " + strings.Join(slices.DeleteFunc(faults[first:], func(fault string) bool { return strings.Contains(fault, "is missing") }), "; ")
+}
