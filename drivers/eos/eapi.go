@@ -91,7 +91,7 @@ func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	readOnly := !slices.ContainsFunc(b.commands, func(c command) bool { return !netparse.OnlyShows(c.line) })
+	readOnly := b.harmless || !slices.ContainsFunc(b.commands, func(c command) bool { return !netparse.OnlyShows(c.line) })
 	response, err := e.post(ctx, rest.Request{
 		Method: http.MethodPost, Path: "/command-api", Body: body, ReadOnly: readOnly, Patience: b.patience,
 		Confidential: enable && !bytes.Contains(body, []byte(e.settings.Enable.Reveal())),

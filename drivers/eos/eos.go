@@ -44,6 +44,8 @@ type batch struct {
 	// vrf, if set, is where the commands run.
 	vrf          string
 	unprivileged bool
+	// harmless says that the commands may be sent twice, though they are not show commands.
+	harmless bool
 	// patience is added to the timeout, for a slow command.
 	patience time.Duration
 }

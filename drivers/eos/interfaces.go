@@ -124,6 +124,7 @@ func (d *Driver) VLANs(ctx context.Context) (drivers.Table[drivers.Label, driver
 // MACTable implements drivers.MACTableGetter.
 func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
 	return read(ctx, d, "show mac address-table", func(reply jsonreply.Object, table *[]drivers.MACEntry) {
+		*table = make([]drivers.MACEntry, 0, reply.MostRows())
 		for row := range reply.Maybe().Object("unicastTable").Maybe().List("tableEntries") {
 			*table = append(*table, drivers.MACEntry{
 				MAC: row.MAC("macAddress"), Interface: row.Maybe().Text("interface"), VLAN: row.Int("vlanId"),
@@ -140,6 +141,7 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) ([]drivers.ARPEntry, 
 			if vrf != "" && name != vrf {
 				continue
 			}
+			*table = slices.Grow(*table, instance.MostRows())
 			for row := range instance.Maybe().List("ipV4Neighbors") {
 				*table = append(*table, drivers.ARPEntry{
 					Interface: row.Text("interface"), MAC: row.MAC("hwAddress"), IP: row.IP("address"), Age: row.FloatOr("age", -1),

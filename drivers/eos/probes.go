@@ -24,7 +24,7 @@ func (d *Driver) Ping(ctx context.Context, q drivers.PingQuery) (drivers.PingRes
 	if q.SourceInterface != "" {
 		line += " interface " + q.SourceInterface
 	}
-	output, err := d.output(ctx, batch{commands: plain(line), vrf: q.VRF, patience: time.Duration(q.Count*q.Timeout) * time.Second})
+	output, err := d.output(ctx, batch{commands: plain(line), vrf: q.VRF, harmless: true, patience: time.Duration(q.Count*q.Timeout) * time.Second})
 	if err != nil {
 		return drivers.PingResult{}, err
 	}
@@ -49,7 +49,7 @@ func (d *Driver) Traceroute(ctx context.Context, q drivers.TracerouteQuery) (dri
 	// Where no option says otherwise, traceroute tries 30 hops and waits 5 seconds for each.
 	seconds := cmp.Or(q.TTL, 30) * cmp.Or(q.Timeout, 5)
 	line := fmt.Sprintf("bash timeout %d traceroute %s %s %s %s", seconds, q.Destination, source, hops, wait)
-	output, err := d.output(ctx, batch{commands: plain(line), vrf: q.VRF, patience: time.Duration(seconds) * time.Second})
+	output, err := d.output(ctx, batch{commands: plain(line), vrf: q.VRF, harmless: true, patience: time.Duration(seconds) * time.Second})
 	if err != nil {
 		return drivers.TracerouteResult{}, err
 	}

@@ -40,7 +40,7 @@ const maxDepth = 200
 func Valid(text string) bool {
 	// Depth costs a bracket per level, so only a reply with very many is worth the closer look.
 	const harmless = 1 << 20
-	if strings.Count(text, "[")+strings.Count(text, "{") > harmless && tooDeep(text) {
+	if len(text) > harmless && strings.Count(text, "[")+strings.Count(text, "{") > harmless && tooDeep(text) {
 		return false
 	}
 	return gjson.Valid(text)
@@ -76,6 +76,10 @@ func (r *reply) object(raw string, reuse []field) Object {
 		o.Fail("an object")
 		return o
 	}
+	if reuse == nil {
+		const usualField, mostFields = 20, 32
+		o.fields = make([]field, 0, min(len(raw)/usualField+1, mostFields))
+	}
 	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
 		if value.Type != gjson.Null {
 			o.fields = append(o.fields, field{key.Str, value.Raw})
@@ -110,6 +114,9 @@ func (o Object) Raw(key string) string {
 	}
 	return ""
 }
+
+// MostRows is at least the number of objects nested in o, for sizing a table at once.
+func (o Object) MostRows() int { return min(strings.Count(o.raw, "{"), 1<<20) }
 
 // Has reports whether the field is there.
 func (o Object) Has(key string) bool { return o.Raw(key) != "" }

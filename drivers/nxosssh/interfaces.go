@@ -167,10 +167,11 @@ func (d *Driver) Optics(ctx context.Context) (drivers.Table[string, drivers.Opti
 func parseOptics(t *netparse.Table, output string) (ports drivers.Table[string, drivers.Optics]) {
 	const unknown = -100
 	var name string
-	var seen map[string]bool
+	seen := map[string]bool{}
 	for line, words := range t.Rows(output) {
 		if strings.HasPrefix(line, "Ether") {
-			name, seen = words[0], map[string]bool{}
+			name = words[0]
+			clear(seen)
 			continue
 		}
 		if label, text, ok := strings.Cut(strings.TrimSpace(line), " is "); ok && name != "" {

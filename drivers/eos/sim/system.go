@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func (*shell) showTemperature([]string) reply {
 
 func (*shell) showPower([]string) reply {
 	return reply{data: object{"powerSupplies": object{
-		"1": object{"state": "ok", "capacity": 500.0, "outputPower": 71.5}, "2": object{"state": "powerLoss", "capacity": 500.0},
+		"1": object{"state": "ok", "capacity": json.Number("500.0"), "outputPower": 71.5}, "2": object{"state": "powerLoss", "capacity": json.Number("500.0")},
 	}}}
 }
 

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -9,14 +10,17 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
 	"saltgate/drivers"
 )
 
-const maxHeader = 1 << 20
+const (
+	maxHeader = 1 << 20
+	// pooledBody is the largest buffer that is kept for another reply.
+	pooledBody = 2 << 20
+)
 
 var errTooLarge = errors.New("the reply is too large")
 
@@ -28,9 +32,9 @@ type conn struct {
 
 // buffers are borrowed for one exchange, so that an idle connection has none.
 type buffers struct {
-	in    *bufio.Reader
-	out   *bufio.Writer
-	chunk [32 << 10]byte
+	in   *bufio.Reader
+	out  *bufio.Writer
+	body bytes.Buffer
 }
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{in: bufio.NewReader(nil), out: bufio.NewWriter(nil)} }}
@@ -123,6 +127,9 @@ func (c *conn) roundTrip(request *http.Request, timeout time.Duration, limit int
 	defer func() {
 		b.in.Reset(nil)
 		b.out.Reset(nil)
+		if b.body.Reset(); b.body.Cap() > pooledBody {
+			b.body = bytes.Buffer{}
+		}
 		spareBuffers.Put(b)
 	}()
 
@@ -144,14 +151,13 @@ func (c *conn) roundTrip(request *http.Request, timeout time.Duration, limit int
 		return nil, false, errTooLarge
 	}
 	wire.N = 2*limit + maxHeader // With room for the chunks' headers.
-	var body strings.Builder
-	body.Grow(int(max(reply.ContentLength, 0)))
-	if n, err := io.CopyBuffer(&body, io.LimitReader(reply.Body, limit+1), b.chunk[:]); err != nil {
+	b.body.Grow(int(max(reply.ContentLength, 0)) + bytes.MinRead)
+	if n, err := b.body.ReadFrom(io.LimitReader(reply.Body, limit+1)); err != nil {
 		return nil, false, err
 	} else if n > limit {
 		return nil, false, errTooLarge
 	}
-	return &Response{reply.StatusCode, reply.Header, body.String()}, !reply.Close && b.in.Buffered() == 0 && stop(), nil
+	return &Response{reply.StatusCode, reply.Header, b.body.String()}, !reply.Close && b.in.Buffered() == 0 && stop(), nil
 }
 
 // explain gives an error of the network its kind.
