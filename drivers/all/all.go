@@ -7,6 +7,7 @@ import (
 	"saltgate/drivers/eos"
 	"saltgate/drivers/frr"
 	"saltgate/drivers/ios"
+	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
 )
@@ -18,6 +19,7 @@ func Platforms() drivers.Registry {
 		eos.Platform,
 		frr.Platform,
 		ios.Platform,
+		netmiko.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
 	}

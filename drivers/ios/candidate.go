@@ -119,10 +119,7 @@ func (d *Driver) Diff(ctx context.Context) (string, error) {
 		return d.replaceDiff(ctx)
 	}
 	lines, err := d.mergeLines(ctx)
-	if err != nil || len(lines) == 0 {
-		return "", err
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n")), nil
+	return strings.TrimSpace(strings.Join(lines, "\n")), err
 }
 
 func (d *Driver) replaceDiff(ctx context.Context) (string, error) {
@@ -195,19 +192,16 @@ func (d *Driver) alreadyApplied(ctx context.Context, commands string) (bool, err
 }
 
 func satisfies(running, change *conftree.Node) bool {
-	undone := new(conftree.Node)
 	for command := range change.Children() {
 		if have := running.Child(command.Text()); have != nil {
 			if !satisfies(have, command) {
 				return false
 			}
-		} else if setting := shownWhenSet(command.Text()); setting != "" {
-			undone.Add("no " + setting)
-		} else {
+		} else if setting := shownWhenSet(command.Text()); setting == "" || running.Has(setting) {
 			return false
 		}
 	}
-	return running.Missing(undone).Len() == 0
+	return true
 }
 
 // shownWhenSet returns the words that start any line that a "no" command would

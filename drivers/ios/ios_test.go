@@ -39,7 +39,17 @@ func TestTelnetWithEnable(t *testing.T) {
 }
 
 func TestAgainstNAPALM(t *testing.T) {
-	drivertest.CompareWithNAPALM(t, suite(), drivertest.Comparison{})
+	// NAPALM configures "file prompt quiet" and leaves it there, so both switches come with it.
+	s, quiet := suite(), *iossim.Personality
+	quiet.New = func(d *sim.Device) sim.Machine {
+		m := iossim.Personality.New(d)
+		console := m.(sim.Shell).Shell(new(sim.Terminal))
+		console.Run("configure terminal")
+		console.Run("file prompt quiet")
+		return m
+	}
+	s.Personality = &quiet
+	drivertest.CompareWithNAPALM(t, s, drivertest.Comparison{})
 }
 
 func BenchmarkGetters(b *testing.B) { drivertest.BenchmarkGetters(b, suite(), drivertest.Comparison{}) }

@@ -254,21 +254,10 @@ func (s *shell) differences(text string, _ []string) string {
 
 // incrementalDiffs lists the file's lines that the configuration does not show, as IOS does: "no shutdown" is always among them.
 func (s *shell) incrementalDiffs(text string, _ []string) string {
-	missing := readFile(text)
-	removeShown(missing, s.config())
+	missing := s.config().Missing(readFile(text))
 	list := "!List of Commands:\n" + missing.Format(" ") + "end\n"
 	if missing.Len() == 0 {
 		list += "\n!No changes were found\n"
 	}
 	return list
-}
-
-func removeShown(change, running *conftree.Node) {
-	for node := range change.Children() {
-		if shown := running.Child(node.Text()); shown != nil {
-			if removeShown(node, shown); node.Len() == 0 {
-				node.Remove()
-			}
-		}
-	}
 }

@@ -26,7 +26,7 @@ func (s *shell) eachPort(heading string, row func(p port) string) string {
 	var out strings.Builder
 	out.WriteString(heading)
 	index := 0
-	for name, node := range s.sections("interface") {
+	for name, node := range s.config().Under("interface") {
 		p := port{node, name, "up", "up", index}
 		if node.Child("shutdown") != nil {
 			p.status, p.protocol = "administratively down", "down"
@@ -41,16 +41,9 @@ func (p port) heading() string {
 	return fmt.Sprintf("%s is %s, line protocol is %s\n", p.name, p.status, p.protocol)
 }
 
-func (p port) valueOr(words, otherwise string) string {
-	if value, ok := p.Value(words); ok {
-		return value
-	}
-	return otherwise
-}
-
 // ipv4 returns the primary address and its prefix length, or "".
 func (p port) ipv4() (string, int) {
-	address, mask, _ := strings.Cut(p.valueOr("ip address", ""), " ")
+	address, mask, _ := strings.Cut(p.ValueOr("ip address", ""), " ")
 	length, _ := net.IPMask(net.ParseIP(mask).To4()).Size()
 	return address, length
 }
@@ -75,7 +68,7 @@ func (s *shell) interfaces([]string) string {
      1 input errors, 1 CRC, 0 frame, 0 overrun, 0 ignored
      %d packets output, %d bytes, 0 underruns
      0 output errors, 0 collisions, 1 interface resets
-`, p.valueOr("mtu", "1500"), 1000+p.index, 64000+p.index, 2000+p.index, 128000+p.index)
+`, p.ValueOr("mtu", "1500"), 1000+p.index, 64000+p.index, 2000+p.index, 128000+p.index)
 	})
 }
 
@@ -122,7 +115,7 @@ func (s *shell) ipInterfaces([]string) string {
 
 func (s *shell) ipv6Interfaces([]string) string {
 	return s.eachPort("", func(p port) string {
-		address, subnet, err := net.ParseCIDR(p.valueOr("ipv6 address", ""))
+		address, subnet, err := net.ParseCIDR(p.ValueOr("ipv6 address", ""))
 		if err != nil {
 			return ""
 		}
@@ -182,14 +175,14 @@ func (s *shell) macTable([]string) string {
 
 func (s *shell) vlans([]string) string {
 	members := map[string][]string{}
-	for name, node := range s.sections("interface") {
+	for name, node := range s.config().Under("interface") {
 		if id, ok := node.Value("switchport access vlan"); ok {
 			members[id] = append(members[id], netparse.Abbreviated(name))
 		}
 	}
 	table := "\nVLAN Name                             Status    Ports\n---- -------------------------------- --------- -------------------------------\n"
-	for id, node := range s.sections("vlan") {
-		table += strings.TrimRight(fmt.Sprintf("%-4s %-32s active    %s", id, port{Node: node}.valueOr("name", "VLAN"+id), strings.Join(members[id], ", ")), " ") + "\n"
+	for id, node := range s.config().Under("vlan") {
+		table += strings.TrimRight(fmt.Sprintf("%-4s %-32s active    %s", id, node.ValueOr("name", "VLAN"+id), strings.Join(members[id], ", ")), " ") + "\n"
 	}
 	return table
 }

@@ -14,17 +14,17 @@ func peerAS(i int) int { return 64512 + i%400 }
 
 func (s *shell) vrfs([]string) string {
 	table := "  Name                             Default RD            Protocols   Interfaces\n"
-	for name, node := range s.sections("vrf definition") {
-		table += fmt.Sprintf("  %-32s %-21s ipv4\n", name, port{Node: node}.valueOr("rd", "<not set>"))
+	for name, node := range s.config().Under("vrf definition") {
+		table += fmt.Sprintf("  %-32s %-21s ipv4\n", name, node.ValueOr("rd", "<not set>"))
 	}
 	return table
 }
 
 func (s *shell) vrfDetail([]string) string {
 	var blocks []string
-	for name, node := range s.sections("vrf definition") {
+	for name, node := range s.config().Under("vrf definition") {
 		blocks = append(blocks, fmt.Sprintf("VRF %s (VRF Id = %d); default RD %s; default VPNID <not set>\n  No interfaces\nAddress family ipv4 unicast:\n",
-			name, len(blocks)+1, port{Node: node}.valueOr("rd", "<not set>")))
+			name, len(blocks)+1, node.ValueOr("rd", "<not set>")))
 	}
 	return strings.Join(blocks, "\n")
 }
@@ -58,7 +58,7 @@ Paths: (1 available, best #1, table default)
 // peers calls f for each neighbor in the configuration.
 func (m *machine) peers(f func(i int, address, as string)) {
 	i := 0
-	for _, router := range m.sections("router bgp") {
+	for _, router := range m.config().Under("router bgp") {
 		for node := range router.Children() {
 			if w := strings.Fields(node.Text()); len(w) == 4 && w[0] == "neighbor" && w[2] == "remote-as" {
 				f(i, w[1], w[3])

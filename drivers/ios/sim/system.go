@@ -2,11 +2,8 @@ package sim
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
-
-	"saltgate/drivers/conftree"
 )
 
 const memoryStatistics = `                Head    Total(b)     Used(b)     Free(b)   Lowest(b)  Largest(b)
@@ -37,20 +34,9 @@ Configuration register is 0xF
 `, s.hostname(), minutes/(24*60), minutes/60%24, minutes%60, s.Serial, s.Size.Interfaces)
 }
 
-// sections yields the global statements that start with prefix, each with the rest of its text.
-func (m *machine) sections(prefix string) iter.Seq2[string, *conftree.Node] {
-	return func(yield func(string, *conftree.Node) bool) {
-		for node := range m.config().Children() {
-			if rest, ok := strings.CutPrefix(node.Text(), prefix+" "); ok && !yield(rest, node) {
-				return
-			}
-		}
-	}
-}
-
 func (s *shell) hosts([]string) string {
 	domain := "not set"
-	for name := range s.sections("ip domain-name") {
+	for name := range s.config().Under("ip domain-name") {
 		domain = name
 	}
 	return "Default domain is " + domain + "\nName/address lookup uses static mappings\n"
@@ -59,7 +45,7 @@ func (s *shell) hosts([]string) string {
 func (s *shell) associations([]string) string {
 	table, mark := "\n  address         ref clock       st   when   poll reach  delay  offset   disp\n", "*"
 	for _, kind := range []string{"ntp server", "ntp peer"} {
-		for rest := range s.sections(kind) {
+		for rest := range s.config().Under(kind) {
 			address, _, _ := strings.Cut(rest, " ")
 			table += fmt.Sprintf("%s~%-15s 198.51.100.1     2     31     64   377  1.250   0.125  2.500\n", mark, address)
 			mark = "+"
