@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saltgate/drivers/transport/netconf"
+	"saltgate/drivers/xmlreply"
 )
 
 const (
@@ -22,17 +23,17 @@ type NETCONF struct {
 	// ReplyAttrs are added to each <rpc-reply>, such as a namespace's prefix.
 	ReplyAttrs string
 	// Answer returns what goes inside the reply to an operation. It runs under the device's lock.
-	Answer func(operation *netconf.Node) string
+	Answer func(operation *xmlreply.Node) string
 }
 
 // RPCError returns an <rpc-error>.
 func RPCError(tag, message, badElement string) string {
 	info := ""
 	if badElement != "" {
-		info = "<error-info><bad-element>" + netconf.Escape(badElement) + "</bad-element></error-info>"
+		info = "<error-info><bad-element>" + xmlreply.Escape(badElement) + "</bad-element></error-info>"
 	}
 	return fmt.Sprintf("<rpc-error><error-type>application</error-type><error-tag>%s</error-tag><error-severity>error</error-severity>"+
-		"<error-message>%s</error-message>%s</rpc-error>", tag, netconf.Escape(message), info)
+		"<error-message>%s</error-message>%s</rpc-error>", tag, xmlreply.Escape(message), info)
 }
 
 // Serve returns when the session is over. Each operation's XML is a command, for the log and the faults.
@@ -40,7 +41,7 @@ func (n NETCONF) Serve(s *Stream) {
 	framer := netconf.NewFramer(s)
 	var hello strings.Builder
 	for _, capability := range n.Capabilities {
-		hello.WriteString("<capability>" + netconf.Escape(capability) + "</capability>")
+		hello.WriteString("<capability>" + xmlreply.Escape(capability) + "</capability>")
 	}
 	if framer.Write(fmt.Appendf(nil, "<hello xmlns=%q><capabilities>%s</capabilities><session-id>1</session-id></hello>", netconfNamespace, &hello)) != nil {
 		return
@@ -57,7 +58,7 @@ func (n NETCONF) serveOne(s *Stream, framer *netconf.Framer) error {
 	if err != nil {
 		return err
 	}
-	rpc, err := netconf.Parse(string(message))
+	rpc, err := xmlreply.Parse(string(message))
 	operation := rpc.Find("*")
 	body := "<ok/>"
 	var end error
@@ -73,6 +74,6 @@ func (n NETCONF) serveOne(s *Stream, framer *netconf.Framer) error {
 			return err
 		}
 	}
-	reply := fmt.Appendf(nil, `<rpc-reply xmlns=%q %s message-id="%s">%s</rpc-reply>`, netconfNamespace, n.ReplyAttrs, netconf.Escape(rpc.Attr("message-id")), body)
+	reply := fmt.Appendf(nil, `<rpc-reply xmlns=%q %s message-id="%s">%s</rpc-reply>`, netconfNamespace, n.ReplyAttrs, xmlreply.Escape(rpc.Attr("message-id")), body)
 	return errors.Join(framer.Write(reply), end)
 }

@@ -56,24 +56,6 @@ func TestBrokenFramingIsAnError(t *testing.T) {
 	}
 }
 
-func TestNodes(t *testing.T) {
-	root, err := Parse(`<?xml version="1.0" encoding="us-ascii"?><!-- hi --><j:r xmlns:j="u" j:s="7"><a><b> 1 &amp; <![CDATA[<]]> </b></a><a><b>caf` + "\xe9\x1b" + `</b><c><b/></c></a></j:r>`)
-	if err != nil {
-		t.Fatal(err)
-	}
-	got := []any{root.Attr("s"), root.Text("a/b"), root.All("*/b")[1].Content, len(root.All("//b")), len(root.All("a//b")), root.Find("a/c").Inner, root.Find("x").Text("y")}
-	for i, want := range []any{"7", "1 & <", "caf\ufffd\ufffd", 3, 3, "<b/>", ""} {
-		if got[i] != want {
-			t.Errorf("%d: got %q, want %q", i, got[i], want)
-		}
-	}
-	for _, broken := range []string{"", "<a>", "<a></b>", "<a/><b/>", "<a/></rpc><rpc>", strings.Repeat("<a>", 300)} {
-		if _, err := Parse(broken); err == nil {
-			t.Errorf("%.20q parses", broken)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add("\n#11\n<a>b<c/></a\n#1\n>\n##\n", true)
 	f.Add("<a x='1'>&lt;</a>]]>]]>", false)
@@ -83,9 +65,6 @@ func FuzzRead(f *testing.F) {
 		message, err := framer.Read()
 		if err == nil && len(message) >= len(wire) {
 			t.Errorf("%q came out of %q", message, wire)
-		}
-		if root, err := Parse(string(message)); err == nil && root.Name == "" {
-			t.Errorf("%q has a root with no name", message)
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/transport/sshdial"
+	"saltgate/drivers/xmlreply"
 )
 
 // Port is NETCONF's usual port.
@@ -67,8 +68,8 @@ func (s *Session) Offers(name string) bool {
 // Call sends one operation, and returns the <rpc-reply>. An operation that is
 // not one whole element is never sent. An rpc-error that is no mere warning
 // is a *Refusal, of the kind ErrRejected, and the reply comes with it.
-func (s *Session) Call(ctx context.Context, operation string) (*Node, error) {
-	if _, err := Parse(operation); err != nil {
+func (s *Session) Call(ctx context.Context, operation string) (*xmlreply.Node, error) {
+	if _, err := xmlreply.Parse(operation); err != nil {
 		return nil, fmt.Errorf("the request was not sent: %w", err)
 	}
 	if !s.transport.framer.Chunked && strings.Contains(operation, endOfMessage) {

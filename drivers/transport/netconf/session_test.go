@@ -10,6 +10,7 @@ import (
 	"saltgate/drivers"
 	"saltgate/drivers/transport/netconf"
 	"saltgate/drivers/transport/pin"
+	"saltgate/drivers/xmlreply"
 	"saltgate/internal/secret"
 )
 
@@ -20,7 +21,7 @@ func (echo) Running() string { return "" }
 func (echo) Locked() bool    { return false }
 
 func (e echo) Subsystem(string) func(*sim.Stream) {
-	return sim.NETCONF{Capabilities: []string{e.base}, Answer: func(operation *netconf.Node) string { return operation.Inner }}.Serve
+	return sim.NETCONF{Capabilities: []string{e.base}, Answer: func(operation *xmlreply.Node) string { return operation.Inner }}.Serve
 }
 
 func open(t *testing.T, base string) (*sim.Device, *netconf.Session) {
@@ -44,7 +45,7 @@ func TestCalls(t *testing.T) {
 	for _, base := range []string{sim.NETCONF10, sim.NETCONF11} {
 		d, session := open(t, base)
 		text := strings.Repeat("é]]>]]>\n##\n", 20_000)
-		if reply, err := session.Call(t.Context(), "<get>"+warning+"<data>"+netconf.Escape(text)+"</data></get>"); err != nil || reply.Find("data").Content != text {
+		if reply, err := session.Call(t.Context(), "<get>"+warning+"<data>"+xmlreply.Escape(text)+"</data></get>"); err != nil || reply.Find("data").Content != text {
 			t.Errorf("%s: a large reply gave %v", base, err)
 		}
 		_, err := session.Call(t.Context(), "<load><results>"+warning+sim.RPCError("x", "syntax error", "vlna")+"</results></load>")

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	gonetconf "github.com/Juniper/go-netconf/netconf"
+
+	"saltgate/drivers/xmlreply"
 )
 
 // transport is what go-netconf's session runs on. The library's own never
@@ -20,7 +22,7 @@ type transport struct {
 	broken error
 	// asked is the last request's message-id, and reply is the answer to it.
 	asked string
-	reply *Node
+	reply *xmlreply.Node
 }
 
 func (t *transport) fail(err error) error {
@@ -41,13 +43,13 @@ func (t *transport) write(message []byte) error {
 	return t.fail(t.framer.Write(message))
 }
 
-func (t *transport) read() (*Node, error) {
+func (t *transport) read() (*xmlreply.Node, error) {
 	message, err := t.framer.Read()
 	if err != nil {
 		return nil, t.fail(err)
 	}
 	t.note(message)
-	root, err := Parse(string(message))
+	root, err := xmlreply.Parse(string(message))
 	return root, t.fail(err)
 }
 

@@ -1,6 +1,12 @@
-package netconf
+// Package xmlreply reads a device's XML by local names, since devices differ,
+// release by release, in their namespaces.
+//
+// A value that is there but cannot be read gives zero and is remembered, so
+// that a parser checks Err once, at the end.
+package xmlreply
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -12,16 +18,21 @@ import (
 // maxDepth is the deepest nesting of elements.
 const maxDepth = 200
 
-// Node is an XML element, known by its local name: devices differ, release by
-// release, in their namespaces. A nil *Node reads as empty.
+// Node is an XML element. A nil *Node reads as empty.
 type Node struct {
-	Name     string
-	Attrs    []xml.Attr
+	// Name is the local name, and Prefix what stood before it.
+	Name, Prefix string
+	// Attrs have their prefix in Name.Space.
+	Attrs []xml.Attr
+	// Parent is nil for the root.
+	Parent   *Node
 	Children []*Node
 	// Content is the element's own text, decoded and not trimmed.
 	Content string
-	// Inner is the XML between its tags, as it was written.
-	Inner string
+	// Inner is the XML between its tags, and Outer includes them, both as they were written.
+	Inner, Outer string
+
+	failure *error
 }
 
 // Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
@@ -32,10 +43,11 @@ func Parse(text string) (*Node, error) {
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
 	type opened struct {
 		*Node
-		start   int64
-		content []byte
+		outer, inner int64
+		content      []byte
 	}
 	open := []opened{{Node: &Node{}}}
+	failure := new(error)
 	for {
 		before := decoder.InputOffset()
 		token, err := decoder.RawToken()
@@ -45,18 +57,18 @@ func Parse(text string) (*Node, error) {
 			if len(open) > maxDepth {
 				return nil, fmt.Errorf("the XML is nested past the limit of %d levels", maxDepth)
 			}
-			child := &Node{Name: token.Name.Local, Attrs: token.Attr}
+			child := &Node{Name: token.Name.Local, Prefix: token.Name.Space, Attrs: token.Attr, Parent: top.Node, failure: failure}
 			top.Children = append(top.Children, child)
-			open = append(open, opened{Node: child, start: decoder.InputOffset()})
+			open = append(open, opened{Node: child, outer: before, inner: decoder.InputOffset()})
 		case xml.CharData:
-			if len(top.Children) == 0 || strings.TrimSpace(string(token)) != "" {
+			if len(top.Children) == 0 || len(bytes.TrimSpace(token)) > 0 {
 				top.content = append(top.content, token...)
 			}
 		case xml.EndElement:
-			if token.Name.Local != top.Name {
+			if token.Name.Local != top.Name || token.Name.Space != top.Prefix {
 				return nil, fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, token.Name.Local)
 			}
-			top.Inner, top.Content = text[top.start:before], string(top.content)
+			top.Inner, top.Outer, top.Content = text[top.inner:before], text[top.outer:decoder.InputOffset()], string(top.content)
 			open = open[:len(open)-1]
 		case nil:
 			if !errors.Is(err, io.EOF) {
@@ -65,6 +77,7 @@ func Parse(text string) (*Node, error) {
 			if len(open) > 1 || len(top.Children) != 1 {
 				return nil, errors.New("the XML is not one whole element")
 			}
+			top.Children[0].Parent = nil
 			return top.Children[0], nil
 		}
 	}
@@ -83,6 +96,9 @@ func Escape(text string) string {
 	_ = xml.EscapeText(&escaped, []byte(text))
 	return escaped.String()
 }
+
+// Element returns an element that holds text.
+func Element(name, text string) string { return "<" + name + ">" + Escape(text) + "</" + name + ">" }
 
 // Find returns the first element at a path of names, such as "a/b", or nil. A
 // step "*" is any child, and an empty step, as in "//b" or "a//b", any depth.
@@ -138,6 +154,22 @@ func (n *Node) Attr(name string) string {
 	if n != nil {
 		for _, attr := range n.Attrs {
 			if attr.Name.Local == name && attr.Name.Space != "xmlns" {
+				return attr.Value
+			}
+		}
+	}
+	return ""
+}
+
+// Namespace returns what a prefix stands for at n, or the default namespace for "".
+func (n *Node) Namespace(prefix string) string {
+	declaration := xml.Name{Space: "xmlns", Local: prefix}
+	if prefix == "" {
+		declaration = xml.Name{Local: "xmlns"}
+	}
+	for ; n != nil; n = n.Parent {
+		for _, attr := range n.Attrs {
+			if attr.Name == declaration {
 				return attr.Value
 			}
 		}

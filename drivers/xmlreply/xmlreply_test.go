@@ -1,0 +1,66 @@
+package xmlreply
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNodes(t *testing.T) {
+	root, err := Parse(`<?xml version="1.0" encoding="us-ascii"?><!-- hi --><j:r xmlns:j="u" j:s="7"><a><b> 1 &amp; <![CDATA[<]]> </b></a><a><b>caf` + "\xe9\x1b" + `</b><c><b/></c></a></j:r>`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []any{root.Attr("s"), root.Text("a/b"), root.All("*/b")[1].Content, len(root.All("//b")), len(root.All("a//b")), root.Find("a/c").Inner, root.Find("x").Text("y")}
+	for i, want := range []any{"7", "1 & <", "caf\ufffd\ufffd", 3, 3, "<b/>", ""} {
+		if got[i] != want {
+			t.Errorf("%d: got %q, want %q", i, got[i], want)
+		}
+	}
+	for _, broken := range []string{"", "<a>", "<a></b>", "<a/><b/>", "<a/></rpc><rpc>", strings.Repeat("<a>", 300)} {
+		if _, err := Parse(broken); err == nil {
+			t.Errorf("%.20q parses", broken)
+		}
+	}
+}
+
+func TestValues(t *testing.T) {
+	root, err := Parse(`<r xmlns="a" xmlns:p="b"><p:row><n> -7 </n><f>1.5</f><e/><mac>0011.2233.44AA</mac><ip>2001:DB8::0:1</ip><as>1.1</as></p:row></r>`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := root.Find("row")
+	got := []any{
+		row.Int("n", 0), row.Int("f", 0), row.Int("e", 3), row.Find("x").Int("", 4), row.Float("f", 0), row.MAC("mac"), row.IP("ip"), row.ASN("as"),
+		row.Has("e"), row.TextOr("e", "none"), row.Namespace(row.Prefix), row.Namespace(""), row.Find("e").Outer, row.Parent == root, root.Err(),
+	}
+	for i, want := range []any{-7, 1, 3, 4, 1.5, "00:11:22:33:44:AA", "2001:db8::1", 65537, true, "none", "b", "a", "<e/>", true, nil} {
+		if got[i] != want {
+			t.Errorf("%d: got %v, want %v", i, got[i], want)
+		}
+	}
+}
+
+func TestAValueThatCannotBeReadIsQuoted(t *testing.T) {
+	for name, read := range map[string]func(*Node){
+		"Int": func(n *Node) { n.Int("v", 0) }, "Float": func(n *Node) { n.Float("v", 0) }, "MAC": func(n *Node) { n.MAC("v") },
+		"IP": func(n *Node) { n.IP("v") }, "ASN": func(n *Node) { n.ASN("v") }, "Need": func(n *Node) { n.Need("w") },
+	} {
+		root, _ := Parse("<r><row><v>NaN</v></row></r>")
+		if read(root.Find("row")); root.Err() == nil || !strings.Contains(root.Err().Error(), "<row><v>NaN</v></row>") {
+			t.Errorf("%s: got %v", name, root.Err())
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("<a x='1'>&lt;<p:b/><c>1</c></a>")
+	f.Fuzz(func(t *testing.T, text string) {
+		root, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if again, err := Parse(root.Outer); err != nil || again.Name != root.Name || again.Inner != root.Inner {
+			t.Errorf("%q does not read the same a second time: %v", text, err)
+		}
+	})
+}
