@@ -4,14 +4,38 @@ export SALTGATE_CACHE := $(CACHE)
 
 LINT_VERSION := v2.15.0
 LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
+NFPM_VERSION := v2.48.0
+NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/nfpm
 UV := $(CACHE)/uv/bin/uv
 SALT3008 := $(CACHE)/salt3008/.installed
 SALT3006 := $(CACHE)/salt3006/.installed
 
-.PHONY: build demo lab docs judges test test-full lint
+.PHONY: build dist demo lab docs judges test test-full lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+VERSION ?= $(shell sed -n '/^.. [0-9]/ { s/^.. //p; q; }' CHANGELOG.md)
+ARCHES ?= amd64 arm64
+DIST ?= dist
+
+# For each architecture: a folder with the static binary and its salt-proxy link, a deb and an rpm.
+dist: $(ARCHES:%=dist-%)
+	cd $(DIST) && sha256sum *.deb *.rpm linux-*/saltgate > SHA256SUMS
+
+dist-%: OUT = $(DIST)/linux-$*
+dist-%: $(NFPM)
+	rm -rf $(OUT) && mkdir -p $(OUT)/share/doc/docs $(OUT)/share/doc/deploy
+	CGO_ENABLED=0 GOOS=linux GOARCH=$* go build -trimpath -ldflags '-s -X saltgate/internal/version.release=$(VERSION)' -o $(OUT)/ ./cmd/saltgate
+	ln -s saltgate $(OUT)/salt-proxy
+	for shell in bash zsh fish; do CGO_ENABLED=0 go run -trimpath ./cmd/saltgate completion $$shell > $(OUT)/share/completion.$$shell || exit; done
+	cp deploy/systemd/* $(OUT)/share/
+	sed -e '/^. Two processes/d' -e '/salt-proxy@/d' -e 's/ (%i)//' -e 's/%i/$${PROXYID}/' deploy/systemd/saltgate@.service > $(OUT)/share/saltgate.service
+	cp -r README.md CHANGELOG.md LICENSE $(OUT)/share/doc/
+	cp -r $(filter-out %.go,$(wildcard docs/*)) $(OUT)/share/doc/docs/
+	cp -r deploy/grafana deploy/prometheus $(OUT)/share/doc/deploy/
+	chmod -R u=rwX,go=rX $(OUT)
+	cd $(OUT) && for kind in deb rpm; do VERSION=$(VERSION) ARCH=$* $(NFPM) package --config $(CURDIR)/deploy/nfpm.yaml --packager $$kind --target .. || exit; done
 
 # A real master, 50 simulated switches and one saltgate. The demo then stops; the lab stays up.
 demo: build $(SALT3008)
@@ -52,3 +76,6 @@ $(UV):
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(NFPM):
+	GOBIN=$(@D) go install -trimpath github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
