@@ -33,6 +33,8 @@ type Target struct {
 	Settings drivers.Settings
 	// OnDemand logs out whenever no job is waiting. It is always_alive: False.
 	OnDemand bool
+	// Transcript gets what is said to and by the device, with secrets masked. It must be comparable.
+	Transcript io.Writer
 }
 
 // Options describe a device. ID, Target and Dir are required.
@@ -52,8 +54,6 @@ type Options struct {
 	// Logins is the limit that the pool shares, or nil for none.
 	Logins *Logins
 	Log    *slog.Logger
-	// Transcript gets what is said to and by the device, with secrets masked.
-	Transcript io.Writer
 
 	// OnUpDown hears that the device went down, and why, or that it came back.
 	// A first contact that succeeds is neither. Like OnAudit, it runs during
@@ -233,7 +233,7 @@ func (d *Device) retarget(ctx context.Context) {
 	if wanted == d.target {
 		return
 	}
-	if wanted.Platform != d.target.Platform || wanted.Settings != d.target.Settings {
+	if wanted.Platform != d.target.Platform || wanted.Settings != d.target.Settings || wanted.Transcript != d.target.Transcript {
 		d.logOut(ctx, "the device's settings changed")
 		d.endBackOff()
 	}

@@ -118,9 +118,9 @@ func (d *Device) login(ctx context.Context) (session drivers.Driver, err error) 
 	}
 	defer slot.release()
 	settings := d.target.Settings
-	if d.opts.Transcript != nil {
+	if d.target.Transcript != nil {
 		d.transcript.flush()
-		d.transcript = &transcript{to: d.opts.Transcript, settings: settings}
+		d.transcript = &transcript{to: d.target.Transcript, settings: settings}
 		settings.Transcript = d.transcript
 	}
 	timed, cancel := context.WithTimeout(ctx, settings.Timeout)

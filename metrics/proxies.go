@@ -133,5 +133,9 @@ func proxyOf(command []string) (id, program string) {
 			id = words[i+1]
 		}
 	}
+	// Salt's program comes after its interpreter or is one string, so this is the link to saltgate.
+	if len(command) > 1 && filepath.Base(command[0]) == "salt-proxy" {
+		program = "saltgate"
+	}
 	return id, program
 }

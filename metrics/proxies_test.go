@@ -58,3 +58,16 @@ func TestEachProxyIsCountedWithItsChildren(t *testing.T) {
 		t.Errorf("%v, %v", problems, err)
 	}
 }
+
+func TestTheLinkNamedSaltProxyIsSaltgate(t *testing.T) {
+	for line, want := range map[string]string{
+		"/usr/lib/saltgate/salt-proxy|--proxyid=a":       "saltgate",
+		"python3|/usr/bin/salt-proxy|--proxyid|a":        "salt-proxy",
+		"/usr/bin/salt-proxy --proxyid=a MainProcess":    "salt-proxy",
+		"/usr/bin/salt-proxy --proxyid=a MainProcess|x=": "salt-proxy",
+	} {
+		if id, program := proxyOf(strings.Split(line, "|")); id != "a" || program != want {
+			t.Errorf("%s is %s of %s", line, id, program)
+		}
+	}
+}

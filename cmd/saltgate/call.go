@@ -14,8 +14,10 @@ func newCallCommand() *cobra.Command {
 	var where place
 	var out outputFlags
 	cmd := &cobra.Command{
-		Use:     "call MINION FUNCTION [ARGUMENT...]",
-		Short:   "Run a function on one minion of a running proxy, as salt-call does",
+		Use:   "call MINION FUNCTION [ARGUMENT...]",
+		Short: "Run a function on one minion of a running proxy, as salt-call does",
+		Long: "Run a function on one minion of a running proxy, as salt-call does. The return is printed here and not sent to the master.\n" +
+			"`saltgate status` lists the minions, and `saltgate call MINION sys.doc` the functions.",
 		Example: "  saltgate call sw1 net.cli 'show version'\n  saltgate call sw1 state.apply ntp test=True",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,6 +40,7 @@ func newCallCommand() *cobra.Command {
 		},
 	}
 	where.addFlags(cmd)
+	cmd.ValidArgsFunction = where.completeCall
 	out.addFlags(cmd)
 	return cmd
 }

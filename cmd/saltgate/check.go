@@ -52,6 +52,11 @@ func newCheckCommand() *cobra.Command {
 var quiet = slog.New(slog.DiscardHandler)
 
 func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
+	for _, folder := range slices.Concat(folders, f.pillars) {
+		if _, err := os.ReadDir(folder); err != nil {
+			return fmt.Errorf("name the top folder of a state or pillar tree: %w", err)
+		}
+	}
 	if f.site, err = roster.Open(f.dir, nil, quiet); err != nil {
 		return err
 	}
@@ -63,12 +68,23 @@ func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
 	checker := check.New(cfg, f.site.Options, proxy.NewPool(cfg.Saltgate, quiet))
 	errs := []error{checker.Configuration(f.dir)}
 	states, pillars := f.trees(folders)
-	for _, folder := range states {
-		errs = append(errs, checker.States(folder))
+	var unread []string
+	for _, option := range []string{"gitfs_remotes", "ext_pillar"} {
+		if value.Truthy(f.site.Options.At(option)) {
+			unread = append(unread, "what the master gets from "+option+" was not read")
+		}
 	}
-	for _, folder := range pillars {
-		errs = append(errs, checker.Pillar(folder))
+	read := func(kind string, folders []string, check func(string) error) {
+		before := checker.Files
+		for _, folder := range folders {
+			errs = append(errs, check(folder))
+		}
+		if checker.Files == before {
+			unread = append(unread, "no "+kind+" tree was read")
+		}
 	}
+	read("state", states, checker.States)
+	read("pillar", pillars, checker.Pillar)
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
@@ -81,7 +97,10 @@ func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
 	for _, part := range checker.Unread {
 		fmt.Fprintln(os.Stderr, "note:", part)
 	}
-	fmt.Fprintf(os.Stderr, "%d files read, %d things to change\n", checker.Files, len(checker.Findings()))
+	for _, why := range unread {
+		fmt.Fprintf(os.Stderr, "note: %s; name a folder that holds a copy, as in `saltgate check /srv/salt /srv/pillar`\n", why)
+	}
+	fmt.Fprintf(os.Stderr, "files read: %d; things to change: %d\n", checker.Files, len(checker.Findings()))
 	if f.connect {
 		err = f.logIn(ctx)
 	}
@@ -135,7 +154,7 @@ func (f *checkFlags) logIn(ctx context.Context) error {
 			}
 		}
 	}
-	if fmt.Fprintf(os.Stderr, "%d devices tried, %d would fail\n", len(outcomes), failed); failed > 0 {
+	if fmt.Fprintf(os.Stderr, "devices tried: %d; would fail: %d\n", len(outcomes), failed); failed > 0 {
 		return errReported
 	}
 	return nil

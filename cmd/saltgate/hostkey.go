@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,13 @@ func newHostKeyCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return acceptKeys(cmd.OutOrStdout(), where, args[0]) },
 	}
 	where.addFlags(accept)
-	cmd := &cobra.Command{Use: "hostkey", Short: "Manage the pinned keys of devices"}
+	accept.ValidArgsFunction = where.completeMinion
+	cmd := &cobra.Command{
+		Use: "hostkey", Short: "Manage the pinned keys of devices",
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("usage: saltgate hostkey accept TARGET; see `saltgate hostkey accept --help`")
+		},
+	}
 	cmd.AddCommand(accept)
 	return cmd
 }
@@ -34,7 +41,11 @@ func acceptKeys(out io.Writer, where place, glob string) error {
 		return err
 	}
 	ids, err := cfg.StoredIDs()
-	errs, accepted := []error{err}, 0
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var errs []error
+	accepted := 0
 	for _, id := range ids {
 		if id != glob && !pyre.Fnmatch(id, glob) {
 			continue

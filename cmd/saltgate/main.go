@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -26,7 +27,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "saltgate:", err)
+			fmt.Fprintln(os.Stderr, "saltgate:", advise(err))
 		}
 		os.Exit(1)
 	}
@@ -48,7 +49,31 @@ func newRoot() *cobra.Command {
 		newExporterCommand(),
 		newHostKeyCommand(),
 	)
+	explainUsage(root)
 	return root
+}
+
+// explainUsage makes each command answer the wrong number of arguments with what it takes.
+func explainUsage(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check(cmd, args) != nil {
+				return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+			}
+			return nil
+		}
+	}
+	for _, below := range cmd.Commands() {
+		explainUsage(below)
+	}
+}
+
+// advise adds what to do about a file that this user may not open.
+func advise(err error) error {
+	if denied, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(denied, fs.ErrPermission) {
+		return fmt.Errorf("%w; run this as the user who owns that, or with -c name a configuration whose root_dir is a folder of your own", err)
+	}
+	return err
 }
 
 // place names a proxy by its configuration folder and its id.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,10 +11,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"saltgate/proxy/admin"
 	"saltgate/proxy/config"
 )
 
@@ -30,8 +33,8 @@ func (f *processFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.pidFile, "pid-file", "", "a `file` to hold the process's id")
 }
 
-// detach starts this command again in the background.
-func detach(cfg *config.Config, id string) error {
+// detach starts this command again in the background, and returns once that serves.
+func detach(ctx context.Context, cfg *config.Config, id string) error {
 	// The background process has no terminal on which to say that the id is taken.
 	release, err := lock(cfg, id)
 	if err != nil {
@@ -43,7 +46,22 @@ func detach(cfg *config.Config, id string) error {
 		return err
 	}
 	background := &exec.Cmd{Path: self, Args: append(os.Args, "--daemon=false"), SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
-	return background.Start()
+	if err := background.Start(); err != nil {
+		return err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- background.Wait() }()
+	for ctx.Err() == nil {
+		select {
+		case <-exited:
+			return errors.New("it stopped as it started; see its log, or run it without -d")
+		case <-time.After(20 * time.Millisecond):
+			if _, err := admin.Find(ctx, cfg, id); err == nil {
+				return nil
+			}
+		}
+	}
+	return ctx.Err()
 }
 
 // claim makes this the one process that serves the id.
@@ -71,7 +89,7 @@ func (f *processFlags) claim(cfg *config.Config, id string) (release func(), err
 
 func lock(cfg *config.Config, id string) (unlock func(), err error) {
 	if err := os.MkdirAll(cfg.StateDir(id), 0o700); err != nil {
-		return nil, fmt.Errorf("%w; set cachedir or root_dir to a folder that this user can write", err)
+		return nil, fmt.Errorf("cachedir: %w", err)
 	}
 	file := flock.New(filepath.Join(cfg.StateDir(id), "lock"))
 	if got, err := file.TryLock(); !got {

@@ -33,7 +33,8 @@ func newProxyCommand() *cobra.Command {
 		Use:   "saltgate --proxyid ID",
 		Short: "A drop-in salt-proxy: one process for one network device or thousands",
 		Long: "saltgate presents network devices to a Salt master as minions. Start it as you would salt-proxy, with\n" +
-			"the same configuration, keys and pillar. The id of a deltaproxy control proxy hosts its whole pool.",
+			"the same configuration, keys and pillar. The id of a deltaproxy control proxy hosts its whole pool.\n\n" +
+			"Before a migration, run `saltgate check`. Once it runs, accept its keys with salt-key, and see `saltgate status`.",
 		Example: "  saltgate --proxyid sw1\n  saltgate -c /etc/salt --proxyid pool1 -l info --metrics-listen 0.0.0.0:9459",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
@@ -65,7 +66,7 @@ func (f *proxyFlags) run(ctx context.Context) error {
 		return err
 	}
 	if f.daemon {
-		return detach(cfg, f.id)
+		return detach(ctx, cfg, f.id)
 	}
 	release, err := f.claim(cfg, f.id)
 	if err != nil {
@@ -73,7 +74,7 @@ func (f *proxyFlags) run(ctx context.Context) error {
 	}
 	defer release()
 	if err := f.serve(ctx, cfg, log); err != nil {
-		log.Error("saltgate stops", "error", err)
+		log.Error("saltgate stops", "error", advise(err))
 		return errReported
 	}
 	return nil
@@ -105,15 +106,15 @@ func (f *proxyFlags) serve(ctx context.Context, cfg *config.Config, log *slog.Lo
 		return err
 	}
 	defer socket.Close()
-	go reloadOnHangUp(ctx, gateway, log)
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	go reloadOn(ctx, hangUps, gateway, log)
 	// A master that is away, or a key that is pending, must not fail the unit's start.
 	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
 	return gateway.Run(ctx)
 }
 
-func reloadOnHangUp(ctx context.Context, gateway *proxy.Gateway, log *slog.Logger) {
-	hangUps := make(chan os.Signal, 1)
-	signal.Notify(hangUps, syscall.SIGHUP)
+func reloadOn(ctx context.Context, hangUps <-chan os.Signal, gateway *proxy.Gateway, log *slog.Logger) {
 	for {
 		select {
 		case <-ctx.Done():

@@ -77,7 +77,11 @@ func (f *renderFlags) run(ctx context.Context, what string, variables minion.Cal
 	}
 	states, ok := result.(*value.Dict)
 	if !ok || j.Retcode != 0 {
-		return errors.New(strings.Join(state.Texts(state.ListOf(result)), "\n"))
+		faults := strings.Join(state.Texts(state.ListOf(result)), "\n")
+		if strings.HasPrefix(faults, "No matching sls") {
+			faults += "; give a file's path, or the state tree's with --file-root"
+		}
+		return errors.New(faults)
 	}
 	return f.out.print(states, "yaml", false)
 }

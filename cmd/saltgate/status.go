@@ -41,6 +41,7 @@ func newStatusCommand() *cobra.Command {
 		},
 	}
 	where.addFlags(cmd)
+	cmd.ValidArgsFunction = where.completeMinion
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, for scripts")
 	return cmd
 }

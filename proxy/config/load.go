@@ -26,8 +26,8 @@ func Load(dir, id string) (*Config, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if _, err := os.Stat(dir); err != nil {
-		return nil, "", fmt.Errorf("no configuration folder; name one with -c: %w", err)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, "", fmt.Errorf("there is no folder %s; write `master: HOST` in %s, or name another folder with -c", dir, filepath.Join(dir, mainFile))
 	}
 	opts, err := ReadFiles(filepath.Join(dir, mainFile))
 	if err != nil {

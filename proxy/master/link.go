@@ -149,7 +149,7 @@ func (l *Link) cycle(ctx context.Context, remotes []*remote, deliver func(*Publi
 				return
 			}
 			if previous := r.setDown(err); previous == nil || previous.Error() != err.Error() {
-				r.log.Error("cannot use the master; trying again", "error", err)
+				r.log.Error("cannot use the master; trying again. Check the option master, and that the master runs", "error", err)
 			}
 			if time.Since(started) > maxReconnect {
 				wait = minReconnect

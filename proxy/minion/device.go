@@ -35,6 +35,9 @@ func (m *Minion) attach(next *state, spec pillar.Spec) error {
 	}
 	next.spec, next.fault = spec, nil
 	target := devices.Target{Platform: spec.Platform, Settings: spec.Settings, OnDemand: !spec.AlwaysAlive}
+	if slices.ContainsFunc(next.files.Saltgate.Transcripts, func(glob string) bool { return pyre.Fnmatch(m.opts.ID, glob) }) {
+		target.Transcript = store.Log(filepath.Join(m.stateDir(), "transcript.log"))
+	}
 	if next.device != nil {
 		next.device.Update(target)
 		return nil
@@ -42,9 +45,6 @@ func (m *Minion) attach(next *state, spec pillar.Spec) error {
 	opts := devices.Options{
 		ID: m.opts.ID, Target: target, Dir: m.stateDir(), KeyFile: filepath.Join(next.files.Path("pki_dir"), "devices", m.opts.ID+".key"),
 		Brief: m.opts.Brief, Logins: m.pool.Logins, Log: m.Log(), OnUpDown: m.upOrDown, OnAudit: m.audit,
-	}
-	if slices.ContainsFunc(next.files.Saltgate.Transcripts, func(glob string) bool { return pyre.Fnmatch(m.opts.ID, glob) }) {
-		opts.Transcript = store.Log(filepath.Join(opts.Dir, "transcript.log"))
 	}
 	next.device = devices.New(opts)
 	return nil
