@@ -73,6 +73,13 @@ type Access struct {
 // Package is a software package. In a request, an empty Version is any.
 type Package struct{ Name, Version string }
 
+// InstallOptions say how to install packages.
+type InstallOptions struct {
+	// Repository, if set, is apt's target release, or the only repository that dnf may use.
+	Repository   string
+	NoRecommends bool
+}
+
 // Packages is a driver that installs software.
 type Packages interface {
 	InstalledPackages(ctx context.Context) ([]Package, error)
@@ -82,8 +89,11 @@ type Packages interface {
 	UpgradePackages(ctx context.Context) error
 }
 
-// PackageIndex is a driver that knows what could be installed.
+// PackageIndex is a driver that has repositories, and knows what could be installed.
 type PackageIndex interface {
+	InstallPackagesWith(ctx context.Context, packages []Package, opts InstallOptions) error
+	// PurgePackages removes packages with their configuration files.
+	PurgePackages(ctx context.Context, names []string) error
 	RefreshPackages(ctx context.Context) error
 	// NewerPackages returns the newest version of each named package that lacks
 	// it; with no names, of each that is installed.
@@ -103,6 +113,8 @@ type Services interface {
 
 // ServiceManager is a driver that can also reload services, and set which start at boot.
 type ServiceManager interface {
+	// ServiceExists also knows names that ServiceNames leaves out, such as a timer's.
+	ServiceExists(ctx context.Context, name string) (bool, error)
 	ReloadService(ctx context.Context, name string) error
 	EnableService(ctx context.Context, name string, atBoot bool) error
 }

@@ -53,6 +53,9 @@ type SSHSettings struct {
 	SystemKnownHosts bool
 	// Strict refuses a host that those files do not list, instead of pinning its key.
 	Strict bool
+	// AsOpenSSH treats KnownHosts as ssh does: it need not exist, and the key of
+	// a new host is added to it instead of being pinned.
+	AsOpenSSH bool
 	// ConnectTimeout, if set, bounds the TCP connection alone.
 	ConnectTimeout time.Duration
 	// OldAlgorithms adds SHA-1 key exchanges, CBC ciphers and the like.

@@ -41,6 +41,7 @@ type proxyType func(spec *Spec, m *mapping, platforms drivers.Registry) error
 func proxyTypes() map[string]proxyType {
 	return map[string]proxyType{
 		"dummy":   readDummy,
+		"linux":   readLinux,
 		"napalm":  readNapalm,
 		"netmiko": readNetmiko,
 	}

@@ -7,6 +7,7 @@ import (
 	"saltgate/drivers/eos"
 	"saltgate/drivers/frr"
 	"saltgate/drivers/ios"
+	"saltgate/drivers/linux"
 	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
@@ -20,6 +21,7 @@ func Platforms() drivers.Registry {
 		frr.Platform,
 		ios.Platform,
 		netmiko.Platform,
+		linux.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
 	}

@@ -12,6 +12,11 @@ import (
 // asking the device for its facts if that type does.
 func Device(ctx context.Context, d drivers.Driver, spec pillar.Spec) (*value.Dict, error) {
 	grains := spec.Grains.Clone()
+	if system, ok := d.(drivers.System); ok {
+		facts, err := system.SystemFacts(ctx)
+		grains.Update(ofSystem(facts))
+		return grains, err
+	}
 	getter, ok := d.(drivers.FactsGetter)
 	if !ok || !spec.FactGrains {
 		return grains, nil

@@ -41,6 +41,11 @@ func Subsystem(ctx context.Context, s drivers.Settings, pins drivers.Pins, usual
 	return openStream(ctx, s, pins, usualPort, "the "+name+" subsystem", textRequest("subsystem", name))
 }
 
+// Program logs in and starts a command, with no terminal. Its standard error is not read.
+func Program(ctx context.Context, s drivers.Settings, pins drivers.Pins, command string) (*Stream, error) {
+	return openStream(ctx, s, pins, Port, command, textRequest("exec", command))
+}
+
 type request struct {
 	name    string
 	payload []byte
