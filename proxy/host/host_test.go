@@ -29,6 +29,19 @@ type server struct {
 
 func (*server) RefreshPackages(context.Context) error { return nil }
 
+func (s *server) InstallPackagesWith(ctx context.Context, packages []drivers.Package, _ drivers.InstallOptions) error {
+	return s.InstallPackages(ctx, packages)
+}
+
+func (s *server) PurgePackages(ctx context.Context, names []string) error {
+	return s.RemovePackages(ctx, names)
+}
+
+func (s *server) ServiceExists(ctx context.Context, name string) (bool, error) {
+	names, err := s.ServiceNames(ctx)
+	return slices.Contains(names, name), err
+}
+
 func (s *server) NewerPackages(ctx context.Context, names []string) ([]drivers.Package, error) {
 	installed, err := s.InstalledPackages(ctx)
 	if names == nil {
