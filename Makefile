@@ -10,7 +10,7 @@ UV := $(CACHE)/uv/bin/uv
 SALT3008 := $(CACHE)/salt3008/.installed
 SALT3006 := $(CACHE)/salt3006/.installed
 
-.PHONY: build dist demo lab docs judges test test-full lint
+.PHONY: bench build dist demo lab docs judges test test-full lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -43,6 +43,10 @@ demo: build $(SALT3008)
 
 lab: build $(SALT3008)
 	go run -trimpath ./e2e/demo -stay
+
+# Rewrites the figures in docs/performance.md. For the parts and sizes: make bench ARGS=--help
+bench: build $(SALT3008)
+	go run -trimpath ./e2e/bench $(ARGS)
 
 # Every test that needs no root.
 test: judges

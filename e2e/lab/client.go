@@ -113,6 +113,13 @@ func (c *client) key(t T, action, name string) value.Value {
 	return c.ask(t, value.DictOf("do", "key", "action", action, "name", name))
 }
 
+// Client is the process of Salt's client.
+func (c *client) Client() *Process {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	return c.python
+}
+
 // WaitPending waits until the id has offered its key.
 func (c *client) WaitPending(t T, id string) {
 	t.Helper()

@@ -1,13 +1,17 @@
 package lab
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // shownLog is how many bytes of a process's output a failure shows.
@@ -146,30 +150,53 @@ type Usage struct {
 }
 
 // Usage reads Linux's /proc.
-func (p *Process) Usage(t T) (usage Usage) {
+func (p *Process) Usage(t T) Usage {
 	t.Helper()
-	const (
-		// These count from the field after the command's name.
-		groupField, firstTimeField, timeFields = 2, 11, 4
-		tick                                   = 10 * time.Millisecond
-	)
-	stats, err := filepath.Glob("/proc/[0-9]*/stat")
-	Check(t, err)
-	for _, path := range stats {
-		stat, _ := os.ReadFile(path) // A process that has gone counts for nothing.
-		fields := strings.Fields(string(stat)[strings.LastIndex(string(stat), ")")+1:])
-		if len(fields) < firstTimeField+timeFields || fields[groupField] != strconv.Itoa(p.PID()) {
-			continue
-		}
-		for _, field := range fields[firstTimeField:][:timeFields] {
-			ticks, _ := strconv.Atoi(field)
-			usage.CPU += time.Duration(ticks) * tick
-		}
-		rollup, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "smaps_rollup"))
+	usage := Usage{CPU: CPU(t, p)}
+	for pid := range members(t, p) {
+		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
 		if _, rest, found := strings.Cut(string(rollup), "\nPss:"); found {
 			kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
 			usage.Memory += kilobytes << 10
 		}
 	}
 	return usage
+}
+
+// CPU is the sum of the processes' Usage.CPU, and much cheaper to read.
+func CPU(t T, processes ...*Process) (total time.Duration) {
+	t.Helper()
+	for pid, ended := range members(t, processes...) {
+		total += CPUTime(pid) + ended
+	}
+	return total
+}
+
+// members maps each process in the groups to the CPU time of its children that have ended.
+func members(t T, groups ...*Process) map[int]time.Duration {
+	t.Helper()
+	const (
+		// These count from the field after the command's name.
+		groupField, userField, systemField = 2, 13, 14
+		tick                               = 10 * time.Millisecond
+	)
+	stats, err := filepath.Glob("/proc/[0-9]*/stat")
+	Check(t, err)
+	number := func(text string) int { n, _ := strconv.Atoi(text); return n }
+	found := map[int]time.Duration{}
+	for _, path := range stats {
+		stat, _ := os.ReadFile(path) // A process that has gone counts for nothing.
+		fields := strings.Fields(string(stat)[strings.LastIndex(string(stat), ")")+1:])
+		if len(fields) > systemField && slices.ContainsFunc(groups, func(p *Process) bool { return p.PID() == number(fields[groupField]) }) {
+			found[number(filepath.Base(filepath.Dir(path)))] = time.Duration(number(fields[userField])+number(fields[systemField])) * tick
+		}
+	}
+	return found
+}
+
+// CPUTime reads the CPU clock of one process, since a whole job can take less than one of /proc's ticks.
+func CPUTime(pid int) time.Duration {
+	var spent unix.Timespec
+	_ = unix.ClockGettime(int32(^pid<<3|2), &spent) // The id is clock_getcpuclockid's. A process that has gone counts for nothing.
+	return time.Duration(spent.Nano())
 }

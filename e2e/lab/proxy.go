@@ -73,11 +73,8 @@ func (p *Proxy) Restart(t T) {
 	if p.Process != nil {
 		p.Kill()
 	}
-	// A stock deltaproxy can hang for good on a job that comes before this event.
+	// A stock deltaproxy can hang for good on a job that comes before this event. Its salt/deltaproxy/start precedes its members.
 	tag := "salt/minion/" + p.opts.ID + "/start"
-	if p.opts.Members != nil && p.Program == p.master.StockProxy(t) {
-		tag = "salt/deltaproxy/start"
-	}
 	started := p.master.Watch(t, tag)
 	defer started.Close()
 	cmd := exec.Command(p.Program, append([]string{"-c", p.ConfigDir, "--proxyid", p.opts.ID}, p.opts.Args...)...)

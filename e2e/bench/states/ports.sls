@@ -1,0 +1,4 @@
+ports:
+  netconfig.managed:
+    - template_name: salt://ports.jinja
+    - turn: {{ pillar['turn'] }}
