@@ -5,6 +5,7 @@ import (
 
 	"saltgate/devices/sim"
 	ios "saltgate/drivers/ios/sim"
+	"saltgate/e2e/lab"
 )
 
 func TestIOSMatchesStock(t *testing.T) {
@@ -20,13 +21,14 @@ func TestIOSMatchesStock(t *testing.T) {
 		)
 	})
 	// NAPALM configures this line for itself and leaves it, so both switches get it from the start.
-	const change = "text=file prompt quiet\nvlan 20\n name voice\n"
+	load := func(text string) twinCall { return twinCall{Fun: "net.load_config", Kwargs: lab.Kwargs{"text": text}} }
+	change := load("file prompt quiet\nvlan 20\n name voice\n")
 	t.Run("changing", func(t *testing.T) {
 		tw.compare(t,
-			both("net.load_config", change), both("net.load_config", change),
+			change, change,
 			both("net.load_config", "text=ntp server 192.0.2.5", "test=True"),
 			both("net.load_config", "text=ntp server 192.0.2.5"), both("net.rollback"),
-			both("net.load_config", "text=vlan 30\nbogus\n").failing(),
+			load("vlan 30\nbogus\n").failing(),
 		)
 	})
 }

@@ -40,10 +40,12 @@ type proxyType func(spec *Spec, m *mapping, platforms drivers.Registry) error
 
 func proxyTypes() map[string]proxyType {
 	return map[string]proxyType{
-		"dummy":   readDummy,
-		"linux":   readLinux,
-		"napalm":  readNapalm,
-		"netmiko": readNetmiko,
+		"dummy":    readDummy,
+		"linux":    readLinux,
+		"napalm":   readNapalm,
+		"netmiko":  readNetmiko,
+		"rest":     readREST,
+		"restconf": readREST,
 	}
 }
 

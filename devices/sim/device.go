@@ -174,6 +174,9 @@ func (d *Device) OptionalArgs() map[string]any {
 
 // Pillar returns the value of the proxy key in the pillar of the device's minion.
 func (d *Device) Pillar() map[string]any {
+	if d.Personality.Pillar != nil {
+		return d.Personality.Pillar(d)
+	}
 	return map[string]any{
 		"proxytype":     "napalm",
 		"driver":        d.Personality.Name,

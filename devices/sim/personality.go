@@ -32,6 +32,8 @@ type Personality struct {
 	OptionalArgs map[string]any
 	// SSHPortArg, if set, is the optional argument for the SSH port of a driver that also copies files.
 	SSHPortArg string
+	// Pillar, if set, gives the proxy mapping of a device whose proxytype is not napalm.
+	Pillar func(d *Device) map[string]any
 	// New returns the state of a device that has just been delivered.
 	New func(d *Device) Machine
 }

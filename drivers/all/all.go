@@ -11,6 +11,8 @@ import (
 	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
+	"saltgate/drivers/restapi"
+	"saltgate/drivers/restconf"
 )
 
 // Platforms returns every platform.
@@ -24,5 +26,7 @@ func Platforms() drivers.Registry {
 		linux.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
+		restapi.Platform,
+		restconf.Platform,
 	}
 }

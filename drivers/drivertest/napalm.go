@@ -49,10 +49,16 @@ func (s Suite) startNAPALM(t testing.TB, optionalArgs map[string]any) *napalm {
 	return n
 }
 
-func (n *napalm) call(t testing.TB, method string, args map[string]any) (a answer) {
+func (n *napalm) try(t testing.TB, method string, args map[string]any) (a answer) {
 	t.Helper()
 	must(t, n.requests.Encode(map[string]any{"method": method, "args": args}))
 	must(t, n.answers.Decode(&a))
+	return a
+}
+
+func (n *napalm) call(t testing.TB, method string, args map[string]any) answer {
+	t.Helper()
+	a := n.try(t, method, args)
 	if a.Error != "" {
 		t.Fatalf("NAPALM's %s failed: %s", method, a.Error)
 	}

@@ -1,12 +1,14 @@
 """Runs NAPALM's methods for the tests: one JSON request a line in, one JSON answer a line out."""
 
 import json
+import logging
 import sys
 import time
 import traceback
 
 import napalm
 
+logging.disable()
 answers, sys.stdout = sys.stdout, sys.stderr
 device = None
 for line in sys.stdin:

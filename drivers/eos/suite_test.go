@@ -103,8 +103,4 @@ func TestABadRowIsQuoted(t *testing.T) {
 	}
 }
 
-func BenchmarkGetters(b *testing.B) {
-	drivertest.BenchmarkGetters(b, suite(sim.HTTPS), drivertest.Comparison{})
-}
-
 func BenchmarkChange(b *testing.B) { drivertest.BenchmarkChange(b, suite(sim.HTTPS)) }

@@ -52,8 +52,6 @@ func TestAgainstNAPALM(t *testing.T) {
 	drivertest.CompareWithNAPALM(t, s, drivertest.Comparison{})
 }
 
-func BenchmarkGetters(b *testing.B) { drivertest.BenchmarkGetters(b, suite(), drivertest.Comparison{}) }
-
 func BenchmarkChange(b *testing.B) { drivertest.BenchmarkChange(b, suite()) }
 
 // replayer is a device that answers from a recording.

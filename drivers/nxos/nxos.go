@@ -49,17 +49,7 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 	if s.TLS.CertFile != "" {
 		s.TLS.KeyFile, s.SSH.KeyFile = s.SSH.KeyFile, ""
 	}
-	args.String(&s.TLS.CAFile, "ca_file")
-	// As in Python's requests, this is a flag or the authorities' file.
-	switch verify, name := args.Take("ssl_verify", "verify"); verify := verify.(type) {
-	case nil:
-	case bool:
-		s.TLS.Verify = verify
-	case string:
-		s.TLS.CAFile = verify
-	default:
-		args.Refuse(name, "must be True, False or the path of a CA file")
-	}
+	rest.ReadVerify(s, args, "ssl_verify", "verify")
 }
 
 func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {

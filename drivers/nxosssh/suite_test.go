@@ -17,8 +17,7 @@ func TestSuite(t *testing.T) { drivertest.Run(t, suite()) }
 
 func TestSecondApplyChangesNothing(t *testing.T) { nexustest.SecondApply(t, suite()) }
 
-func BenchmarkGetters(b *testing.B) { drivertest.BenchmarkGetters(b, suite(), drivertest.Comparison{}) }
-func BenchmarkChange(b *testing.B)  { drivertest.BenchmarkChange(b, suite()) }
+func BenchmarkChange(b *testing.B) { drivertest.BenchmarkChange(b, suite()) }
 
 func TestAgreesWithNAPALM(t *testing.T) {
 	drivertest.CompareWithNAPALM(t, suite(), drivertest.Comparison{})

@@ -30,6 +30,8 @@ import (
 	"saltgate/proxy/modules/probes"
 	"saltgate/proxy/modules/random"
 	"saltgate/proxy/modules/renderer"
+	"saltgate/proxy/modules/rest"
+	"saltgate/proxy/modules/restconf"
 	"saltgate/proxy/modules/route"
 	"saltgate/proxy/modules/saltutil"
 	"saltgate/proxy/modules/schedule"
@@ -75,6 +77,8 @@ func Registry() *call.Registry {
 		probes.Funcs(),
 		random.Funcs(),
 		renderer.Funcs(),
+		rest.Funcs(),
+		restconf.Funcs(),
 		route.Funcs(),
 		saltutil.Funcs(),
 		schedule.Funcs(),

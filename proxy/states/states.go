@@ -19,6 +19,8 @@ import (
 	"saltgate/proxy/states/netusers"
 	"saltgate/proxy/states/pkg"
 	"saltgate/proxy/states/probes"
+	"saltgate/proxy/states/rest"
+	"saltgate/proxy/states/restconf"
 	"saltgate/proxy/states/schedule"
 	"saltgate/proxy/states/service"
 	"saltgate/proxy/states/test"
@@ -40,6 +42,8 @@ func All() []state.Func {
 		netusers.Funcs(),
 		pkg.Funcs(),
 		probes.Funcs(),
+		rest.Funcs(),
+		restconf.Funcs(),
 		schedule.Funcs(),
 		service.Funcs(),
 		test.Funcs(),

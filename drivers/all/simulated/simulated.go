@@ -7,6 +7,7 @@ import (
 	ios "saltgate/drivers/ios/sim"
 	nxos "saltgate/drivers/nxos/sim"
 	nxosssh "saltgate/drivers/nxosssh/sim"
+	restconf "saltgate/drivers/restconf/sim"
 )
 
 // Personalities returns every personality.
@@ -16,5 +17,6 @@ func Personalities() []*sim.Personality {
 		ios.Personality,
 		nxos.Personality,
 		nxosssh.Personality,
+		restconf.Personality,
 	}
 }

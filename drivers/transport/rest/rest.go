@@ -88,6 +88,17 @@ func New(scheme string, s drivers.Settings, pins drivers.Pins) (*Client, error) 
 	return nil, drivers.Errorf(drivers.ErrUnsupported, "the transport must be http or https, not %q", scheme)
 }
 
+// SetLimits replaces the largest body that is read, and how long a connection
+// is kept for the next request. Call it before the first.
+func (c *Client) SetLimits(maxReply int64, keepIdle time.Duration) {
+	c.maxReply, c.keepIdle = maxReply, keepIdle
+}
+
+// UnansweredError is the failure of a request that may have reached the device.
+type UnansweredError struct{ error }
+
+func (e UnansweredError) Unwrap() error { return e.error }
+
 // BasicAuth returns a header with the settings' user and password, and the given type of content.
 func BasicAuth(s drivers.Settings, contentType string) http.Header {
 	r := http.Request{Header: http.Header{"Content-Type": {contentType}}}
@@ -95,11 +106,11 @@ func BasicAuth(s drivers.Settings, contentType string) http.Header {
 	return r.Header
 }
 
-// Do sends a request. Status 401 is ErrLoginRefused, and any other is the
-// caller's to judge. A redirect is followed only within the device's origin.
+// Do sends a request. Status 401 comes with ErrLoginRefused, and any other is
+// the caller's to judge. A redirect is followed only within the device's origin.
 func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 	target, err := c.origin.Parse(r.Path)
-	if err != nil || !strings.HasPrefix(r.Path, "/") || !c.isOrigin(target) {
+	if err != nil || !strings.HasPrefix(r.Path, "/") || !c.IsOrigin(target) {
 		return nil, fmt.Errorf("%q is not a path on the device", r.Path)
 	}
 	for range maxRedirects + 1 {
@@ -108,7 +119,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 			return nil, err
 		}
 		if reply.Status == http.StatusUnauthorized {
-			return nil, drivers.Errorf(drivers.ErrLoginRefused, "%s refused the credentials (HTTP 401)", c.origin.Host)
+			return reply, drivers.Errorf(drivers.ErrLoginRefused, "%s refused the credentials (HTTP 401)", c.origin.Host)
 		}
 		if !r.follows(reply) {
 			return reply, nil
@@ -116,7 +127,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 		if target, err = target.Parse(reply.Header.Get("Location")); err != nil {
 			return nil, fmt.Errorf("%s sent a bad redirect: %w", c.origin.Host, err)
 		}
-		if !c.isOrigin(target) {
+		if !c.IsOrigin(target) {
 			return nil, fmt.Errorf("%s redirects to %s://%s, where its credentials are not sent; if that is the device, set the host, port and transport to match",
 				&c.origin, target.Scheme, target.Host)
 		}
@@ -140,7 +151,8 @@ func (r Request) follows(reply *Response) bool {
 	return false
 }
 
-func (c *Client) isOrigin(u *url.URL) bool {
+// IsOrigin reports whether u has the device's scheme, host and port.
+func (c *Client) IsOrigin(u *url.URL) bool {
 	port := u.Port()
 	if port == "" {
 		port = "80"
@@ -176,7 +188,7 @@ func (c *Client) exchange(ctx context.Context, r Request, target *url.URL) (*Res
 			return reply, nil
 		}
 		if err = c.explain(ctx, "reading from", err); !kept || drivers.KindOf(err) != drivers.ErrUnreachable {
-			return nil, err
+			return nil, UnansweredError{err}
 		}
 	}
 }

@@ -76,9 +76,26 @@ func explainHandshake(err error) error {
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return fmt.Errorf("%w; if the port is for plain HTTP, set transport: http", err)
 	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; set ca_file to the authority that signed it, or turn verification off to pin the certificate instead", err)
+	}
 	// crypto/tls does not export the alerts that it receives.
 	if text := err.Error(); strings.Contains(text, "handshake failure") || strings.Contains(text, "protocol version") {
 		return fmt.Errorf("%w; if the device has only old ciphers or TLS versions, set old_algorithms: True", err)
 	}
 	return err
+}
+
+// ReadVerify takes ca_file, and an argument that, as in Python's requests, is a flag or the authorities' file.
+func ReadVerify(s *drivers.Settings, args *drivers.Args, names ...string) {
+	args.String(&s.TLS.CAFile, "ca_file")
+	switch verify, name := args.Take(names...); verify := verify.(type) {
+	case nil:
+	case bool:
+		s.TLS.Verify = verify
+	case string:
+		s.TLS.CAFile = verify
+	default:
+		args.Refuse(name, "must be True, False or the path of a CA file")
+	}
 }

@@ -57,6 +57,11 @@ func Funcs() []call.Func {
 				return callMethod(ctx, j, a.Text("method"), a.Rest, a.Keywords)
 			},
 		},
+		{
+			Name: "netmiko.multi_call", Doc: "Call several of the methods of netmiko.call, each given as {name, args, kwargs}, and return a list. It stops at the first that fails.",
+			Params: call.Params{call.Rest, call.Keywords},
+			Run:    multiCall,
+		},
 	}
 	for i, fn := range funcs {
 		funcs[i].Supports = func(p *drivers.Platform) bool { return p.Name == "netmiko" }
@@ -89,6 +94,35 @@ func terminal(method string, step func(drivers.Terminal, context.Context) (strin
 		}
 		return netjob.Alter(ctx, j, method, step)
 	}
+}
+
+func multiCall(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
+	if err := netjob.CheckNetmikoKeywords(a.Keywords); err != nil {
+		return nil, err
+	}
+	signature := call.Params{call.Text("name"), call.Any("args").Or(value.Tuple{}), call.Dict("kwargs").Or(nil)}
+	methods := make([]call.Args, len(a.Rest))
+	for i, given := range a.Rest {
+		fields, _ := given.(*value.Dict)
+		var err error
+		if methods[i], err = signature.Bind(nil, fields); err == nil {
+			if _, isList := value.Items(methods[i].Value("args")); isList {
+				continue
+			}
+		}
+		return nil, call.Invalid("method %d must be a mapping with a name, and perhaps a list args and a mapping kwargs", i+1)
+	}
+	outputs := make([]value.Value, len(methods))
+	for i, m := range methods {
+		args, _ := value.Items(m.Value("args"))
+		keywords := value.NewDict(0)
+		keywords.Update(m.Dict("kwargs"))
+		var err error
+		if outputs[i], err = callMethod(ctx, j, m.Text("name"), args, keywords); err != nil {
+			return nil, fmt.Errorf("method %d failed, after those before it had run: %w", i+1, err)
+		}
+	}
+	return value.NewList(outputs...), nil
 }
 
 func callMethod(ctx context.Context, j *call.Job, method string, args []value.Value, keywords *value.Dict) (value.Value, error) {
