@@ -103,7 +103,7 @@ func (c *draft) refuseIfPending(ctx context.Context) error {
 	}
 	var pending bool
 	err := c.step(ctx, func(ctx context.Context) (err error) {
-		pending, err = confirmer.Pending(ctx)
+		pending, err = d.askPending(ctx, confirmer)
 		return err
 	})
 	switch {

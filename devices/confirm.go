@@ -119,16 +119,25 @@ func (d *Device) endDeviceTimer(ctx context.Context, p *plan, end func(drivers.C
 	if err != nil {
 		return Unconfirmed, err
 	}
-	if !pending {
+	if pending {
+		err = d.call(ctx, func(ctx context.Context, driver drivers.Driver) error {
+			return end(driver.(drivers.Confirmer), ctx, p.Name)
+		})
+	}
+	if !pending || errors.Is(err, drivers.ErrNotPending) {
 		d.closeEnded(p)
 		return Unknown, fmt.Errorf("%w: %s no longer awaits confirmation; the device has reverted it, unless somebody confirmed it there", ErrNoSuchCommit, p.JID)
 	}
-	err = d.call(ctx, func(ctx context.Context, driver drivers.Driver) error {
-		return end(driver.(drivers.Confirmer), ctx, p.Name)
-	})
 	if err != nil {
 		// Before the time is up, only we can have stopped the timer.
-		pending, again := d.pending(ctx)
+		var pending bool
+		again := d.insist(ctx, func(ctx context.Context, driver drivers.Driver) (err error) {
+			pending, err = driver.(drivers.Confirmer).Pending(ctx)
+			return err
+		})
+		if errors.Is(again, drivers.ErrUnsupported) && errors.Is(err, drivers.ErrRejected) {
+			pending, again = true, nil
+		}
 		if again == nil && pending {
 			return Unconfirmed, fmt.Errorf("commit %s still awaits confirmation: %w", p.JID, err)
 		}
@@ -142,9 +151,19 @@ func (d *Device) endDeviceTimer(ctx context.Context, p *plan, end func(drivers.C
 
 func (d *Device) pending(ctx context.Context) (pending bool, err error) {
 	err = d.insist(ctx, func(ctx context.Context, driver drivers.Driver) (err error) {
-		pending, err = driver.(drivers.Confirmer).Pending(ctx)
+		pending, err = d.askPending(ctx, driver.(drivers.Confirmer))
 		return err
 	})
+	return pending, err
+}
+
+// askPending goes by our own record where the device cannot say.
+func (d *Device) askPending(ctx context.Context, confirmer drivers.Confirmer) (bool, error) {
+	pending, err := confirmer.Pending(ctx)
+	if errors.Is(err, drivers.ErrUnsupported) {
+		p := d.journal.unconfirmed()
+		return p != nil && p.Timer == DeviceTimer && time.Now().Before(p.Due), nil
+	}
 	return pending, err
 }
 

@@ -2,6 +2,7 @@ package drivers
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -94,6 +95,9 @@ type Abandoner interface {
 	Abandon(ctx context.Context, name string) error
 }
 
+// ErrNotPending means that the commit to confirm or cancel no longer awaits confirmation.
+var ErrNotPending = errors.New("the commit does not await confirmation")
+
 // Confirmer is a device that can undo a commit by itself, unless it is
 // confirmed in time. Confirm and Cancel may run on any session, with no Lock
 // before them; name is the one that Lock was given. Timer and Pending run
@@ -103,7 +107,10 @@ type Confirmer interface {
 	// which is no less than want. It is ErrUnsupported if this device has no
 	// timer, or none so long. It changes nothing.
 	Timer(ctx context.Context, want time.Duration) (time.Duration, error)
-	// Pending reports whether any commit, ours or not, awaits confirmation.
+	// Pending reports whether any commit, ours or not, awaits confirmation. It
+	// is ErrUnsupported on a device that cannot say, but itself refuses a commit
+	// that would disturb one. Confirm and Cancel then answer ErrNotPending if
+	// the commit has ended.
 	Pending(ctx context.Context) (bool, error)
 	// Confirm keeps the pending commit.
 	Confirm(ctx context.Context, name string) error

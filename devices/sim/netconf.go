@@ -24,6 +24,8 @@ type NETCONF struct {
 	ReplyAttrs string
 	// Answer returns what goes inside the reply to an operation. It runs under the device's lock.
 	Answer func(operation *xmlreply.Node) string
+	// Command, if set, gives the command that an operation counts as, in place of its XML.
+	Command func(operation *xmlreply.Node) string
 }
 
 // RPCError returns an <rpc-error>.
@@ -68,7 +70,11 @@ func (n NETCONF) serveOne(s *Stream, framer *netconf.Framer) error {
 	case operation.Name == "close-session":
 		end = errors.New("closed")
 	default:
-		if err := s.Do(strings.TrimSpace(rpc.Inner), func() { body = n.Answer(operation) }); errors.Is(err, ErrRefused) {
+		command := strings.TrimSpace(rpc.Inner)
+		if n.Command != nil {
+			command = n.Command(operation)
+		}
+		if err := s.Do(command, func() { body = n.Answer(operation) }); errors.Is(err, ErrRefused) {
 			body = RPCError("access-denied", "permission denied", operation.Name)
 		} else if err != nil {
 			return err

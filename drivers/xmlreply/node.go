@@ -83,8 +83,13 @@ func Parse(text string) (*Node, error) {
 	}
 }
 
+// Allows reports whether XML can carry a character.
+func Allows(r rune) bool {
+	return (r >= ' ' || r == '\t' || r == '\n' || r == '\r') && r != 0xFFFE && r != 0xFFFF
+}
+
 func legal(r rune) rune {
-	if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+	if !Allows(r) {
 		return utf8.RuneError
 	}
 	return r
@@ -163,13 +168,9 @@ func (n *Node) Attr(name string) string {
 
 // Namespace returns what a prefix stands for at n, or the default namespace for "".
 func (n *Node) Namespace(prefix string) string {
-	declaration := xml.Name{Space: "xmlns", Local: prefix}
-	if prefix == "" {
-		declaration = xml.Name{Local: "xmlns"}
-	}
 	for ; n != nil; n = n.Parent {
 		for _, attr := range n.Attrs {
-			if attr.Name == declaration {
+			if declared, ok := Declares(attr); ok && declared == prefix {
 				return attr.Value
 			}
 		}

@@ -52,6 +52,18 @@ func TestAValueThatCannotBeReadIsQuoted(t *testing.T) {
 	}
 }
 
+func TestFormat(t *testing.T) {
+	root, err := Parse(`<r id="1" xmlns:p="b" xmlns="a"><d> <!-- x --><p:e k="&quot;"/><t> 1 &lt; "2"
+</t><m>a<b/></m></d></r>`)
+	want := "<d xmlns=\"a\" xmlns:p=\"b\">\n  <p:e k=\"&quot;\"/>\n  <t> 1 &lt; \"2\"\n</t>\n  <m>a<b/></m>\n</d>\n"
+	if got := FormatAll(root.All("d")); err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got := Nest("u", "a/b", Nest("", "c"), Element("d", "<")); got != `<a xmlns="u"><b><c/><d>&lt;</d></b></a>` {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("<a x='1'>&lt;<p:b/><c>1</c></a>")
 	f.Fuzz(func(t *testing.T, text string) {

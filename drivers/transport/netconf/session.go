@@ -58,11 +58,17 @@ func (s *Session) exchange(ctx context.Context, talk func()) error {
 // Capabilities returns those in the server's hello, which the caller must not change.
 func (s *Session) Capabilities() []string { return s.session.ServerCapabilities }
 
-// Offers reports whether the server has one of the standard capabilities, such as "candidate".
+// Offers reports whether the server has one of the standard capabilities, such as "candidate" or "validate:1.1".
 func (s *Session) Offers(name string) bool {
 	return slices.ContainsFunc(s.Capabilities(), func(capability string) bool {
-		return strings.Contains(capability, ":netconf:capability:"+name+":")
+		uri, _, _ := strings.Cut(capability, "?")
+		return strings.Contains(uri+":", ":netconf:capability:"+name+":")
 	})
+}
+
+// Names reports whether the hello names a YANG module by its namespace.
+func (s *Session) Names(namespace string) bool {
+	return slices.ContainsFunc(s.Capabilities(), func(capability string) bool { return strings.Contains(capability, namespace) })
 }
 
 // Call sends one operation, and returns the <rpc-reply>. An operation that is
