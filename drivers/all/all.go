@@ -7,6 +7,7 @@ import (
 	"saltgate/drivers/eos"
 	"saltgate/drivers/frr"
 	"saltgate/drivers/ios"
+	"saltgate/drivers/iosxrnetconf"
 	"saltgate/drivers/linux"
 	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
@@ -22,6 +23,7 @@ func Platforms() drivers.Registry {
 		eos.Platform,
 		frr.Platform,
 		ios.Platform,
+		iosxrnetconf.Platform,
 		netmiko.Platform,
 		linux.Platform,
 		nxos.Platform,

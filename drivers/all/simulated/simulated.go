@@ -5,6 +5,7 @@ import (
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
 	ios "saltgate/drivers/ios/sim"
+	iosxr "saltgate/drivers/iosxrnetconf/sim"
 	nxos "saltgate/drivers/nxos/sim"
 	nxosssh "saltgate/drivers/nxosssh/sim"
 	restconf "saltgate/drivers/restconf/sim"
@@ -15,6 +16,7 @@ func Personalities() []*sim.Personality {
 	return []*sim.Personality{
 		eos.Personality,
 		ios.Personality,
+		iosxr.Personality,
 		nxos.Personality,
 		nxosssh.Personality,
 		restconf.Personality,
