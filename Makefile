@@ -10,7 +10,7 @@ UV := $(CACHE)/uv/bin/uv
 SALT3008 := $(CACHE)/salt3008/.installed
 SALT3006 := $(CACHE)/salt3006/.installed
 
-.PHONY: bench build dist demo lab docs judges test test-full lint
+.PHONY: bench build dist demo lab docs judges test test-full lint soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -55,6 +55,12 @@ test: judges
 # The tests that need root or Debian's servers, and the long ones. Their names begin with TestFull.
 test-full: judges
 	go test -trimpath -tags full -timeout 25m -run '^TestFull' ./...
+
+# Constant jobs under constant faults. `make test-full` runs a small one.
+SOAK_DEVICES ?= 1000
+SOAK_LENGTH ?= 20m
+soak: $(SALT3008)
+	go test -trimpath -tags full -count 1 -timeout 0 -v -run '^TestFullSoak$$' ./e2e -args -soak.devices $(SOAK_DEVICES) -soak.length $(SOAK_LENGTH)
 
 lint: $(LINT)
 	go vet -trimpath -tags full ./...

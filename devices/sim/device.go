@@ -36,6 +36,8 @@ type Options struct {
 	Port int
 	// NoLog keeps no command log.
 	NoLog bool
+	// Observe, if set, is shown the machine after all that may have changed it, under the device's lock.
+	Observe func(Machine)
 }
 
 // Device is one simulated device.
@@ -113,7 +115,9 @@ func (d *Device) Close() {
 func (d *Device) Locked(f func()) {
 	d.state.Lock()
 	defer d.state.Unlock()
-	f()
+	if f(); d.Observe != nil {
+		d.Observe(d.machine)
+	}
 }
 
 // Machine returns what the personality made. Use it inside Locked.

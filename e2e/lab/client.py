@@ -66,7 +66,9 @@ def match(target):
 def key(action, name):
     with salt.key.Key(opts) as keys:
         if action == "rotate":
-            return salt.crypt.dropfile(opts["cachedir"], opts["user"])
+            # From 3007 on, a master heeds only a request that holds its id.
+            named = [opts["id"]] if hasattr(salt.crypt, "read_dropfile") else []
+            return salt.crypt.dropfile(opts["cachedir"], opts["user"], *named)
         return getattr(keys, action)(name)
 
 
