@@ -40,7 +40,7 @@ func saltgate(t *testing.T, args ...string) (string, error) {
 func TestCheckListsEachThingAtItsLine(t *testing.T) {
 	site(t, map[string]string{
 		"etc/proxy":            "multiprocessing: False\r\ntransport: tcp\r\ninclude: more\r\n",
-		"etc/more":             "schedule:\n  a:\n    function: status.all\n    returner: redis",
+		"etc/more":             "schedule:\n  a:\n    function: status.all\n    returner: redis\n  __napalm_commit_7: {function: net.load_config}",
 		"salt/_grains/site.py": "",
 		"salt/_runners/r.py":   "",
 		"salt/top.sls":         "base: {'*': [a]}",
@@ -75,7 +75,7 @@ fine: {module.run: [name: net.cli]}`,
 	})
 	out, err := saltgate(t, "check")
 	want := [][2]string{
-		{"etc/more:3", "status.all"}, {"etc/more:4", "returner redis"}, {"etc/proxy:2", "transport: tcp"},
+		{"etc/more:3", "status.all"}, {"etc/more:4", "returner redis"}, {"etc/more:5", "cancel 7"}, {"etc/proxy:2", "transport: tcp"},
 		{"pillar/a.sls:8", "warp"}, {"pillar/a.sls:9", "inotify"}, {"pillar/a.sls:10", "disk.nope"}, {"pillar/b.sls:2", "esxi"}, {"pillar/c.sls:3", "iosxr_netconf"},
 		{"salt/_grains/site.py:1", "custom Python"},
 		{"salt/a.sls:2", "site.vlans"}, {"salt/a.sls:4", "netconfig.managed"}, {"salt/a.sls:9", "local_commands"}, {"salt/a.sls:11", "parallel"},

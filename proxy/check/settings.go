@@ -68,7 +68,9 @@ func (f file) setting(key, val node) {
 		f.proxy(val)
 	case "schedule":
 		for name, job := range val.pairs() {
-			if !strings.HasPrefix(name.Value, "__") {
+			if id, waiting := strings.CutPrefix(name.Value, "__napalm_commit_"); waiting {
+				f.report(name.line(), "salt-proxy has a commit or a revert waiting, which saltgate would not take over; let it run, or confirm or cancel %s, first", id)
+			} else if !strings.HasPrefix(name.Value, "__") {
 				f.scheduled(job)
 			}
 		}
