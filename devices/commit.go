@@ -164,10 +164,18 @@ func (c *commit) send(ctx context.Context) (Outcome, error) {
 	if c.revert != nil && c.revert.Timer == DeviceTimer {
 		how.RevertIn = c.revert.RevertIn
 	}
-	err := c.step(ctx, func(ctx context.Context) error { return c.steps.(drivers.Configurer).Commit(ctx, how) })
-	if err != nil {
-		return c.recover(ctx, err)
+	if err := c.noteCommitting(); err != nil {
+		return Unchanged, errors.Join(fmt.Errorf("cannot store the checkpoint, so nothing was committed: %w", err), c.discard(ctx))
 	}
+	if err := c.step(ctx, func(ctx context.Context) error { return c.steps.(drivers.Configurer).Commit(ctx, how) }); err != nil {
+		outcome, err := c.recover(ctx, err)
+		// A restore that our own stop has cut short is left to the next start.
+		if outcome != Unknown || d.life.Err() == nil {
+			d.forgetCommitting()
+		}
+		return outcome, err
+	}
+	d.forgetCommitting()
 	if err := c.finish(ctx, nil); err != nil {
 		// The commit used the candidate up, so nothing of it is in anybody's way.
 		d.opts.Log.Warn("unlocking after a commit", "error", d.scrub(err))

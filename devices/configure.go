@@ -42,7 +42,7 @@ func (d *Device) Save(ctx context.Context) error {
 		if err := need[drivers.Saver](d, "save its configuration"); err != nil {
 			return err
 		}
-		if err := d.refuseIfUnconfirmed(ctx); err != nil {
+		if err := errors.Join(d.refuseIfInterrupted(), d.refuseIfUnconfirmed(ctx)); err != nil {
 			return err
 		}
 		return d.read(ctx, saveConfig)

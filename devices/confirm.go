@@ -57,7 +57,7 @@ func (d *Device) Cancel(ctx context.Context, by Origin, id string) (Result, erro
 // clearTheWay readies the device for ending an unconfirmed commit. On some
 // platforms confirming is a commit, which would take a held candidate with it.
 func (d *Device) clearTheWay(ctx context.Context, p *plan) error {
-	if err := errors.Join(d.holding.refuseIfLoaded(), d.dropIfMoved(p)); err != nil {
+	if err := errors.Join(d.holding.refuseIfLoaded(), d.refuseIfInterrupted(), d.dropIfMoved(p)); err != nil {
 		return err
 	}
 	if c := d.holding.take(); c != nil {

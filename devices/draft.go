@@ -37,7 +37,7 @@ type draft struct {
 
 // lock starts a draft.
 func (d *Device) lock(ctx context.Context) (*draft, error) {
-	if err := errors.Join(need[drivers.Configurer](d, "change configuration"), d.journal.broken); err != nil {
+	if err := errors.Join(need[drivers.Configurer](d, "change configuration"), d.journal.broken, d.refuseIfInterrupted()); err != nil {
 		return nil, err
 	}
 	if err := d.connect(ctx); err != nil {

@@ -36,6 +36,7 @@ type box struct {
 	sessions []*session
 	audits   []Audit
 	events   []bool
+	onCommit func()
 }
 
 func (b *box) with(f func()) {
@@ -108,7 +109,9 @@ func (s *session) Diff(context.Context) (diff string, err error) {
 
 func (s *session) Commit(_ context.Context, c drivers.Commit) error {
 	return s.step("commit", func() {
-		s.previous, s.running = s.running, s.candidate
+		if s.previous, s.running = s.running, s.candidate; s.onCommit != nil {
+			s.onCommit()
+		}
 		if c.RevertIn > 0 {
 			s.timer = time.AfterFunc(c.RevertIn, func() { s.with(func() { s.running, s.timer = s.previous, nil }) })
 		}

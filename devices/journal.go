@@ -27,6 +27,8 @@ type records struct {
 	Plans []*plan `json:"plans,omitempty"`
 	// Leftovers name the candidates that may be on the device.
 	Leftovers []string `json:"leftovers,omitempty"`
+	// Committing holds the checkpoint of a commit that is under way, and is due from its start.
+	Committing *plan `json:"committing,omitempty"`
 }
 
 func (r *records) remove(p *plan) {
@@ -63,9 +65,9 @@ func (j *journal) load(dir string) {
 
 // edit changes the records on disk and in memory, or in neither.
 func (j *journal) edit(f func(*records)) (err error) {
-	next := records{slices.Clone(j.Plans), slices.Clone(j.Leftovers)}
+	next := records{slices.Clone(j.Plans), slices.Clone(j.Leftovers), j.Committing}
 	f(&next)
-	if len(next.Plans)+len(next.Leftovers) == 0 {
+	if len(next.Plans)+len(next.Leftovers) == 0 && next.Committing == nil {
 		err = removeFile(j.path)
 	} else {
 		err = saveJSON(journalFormat, j.path, next)

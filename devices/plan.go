@@ -103,6 +103,9 @@ func (d *Device) armPlans() {
 	for _, p := range d.journal.Plans {
 		times = append(times, p.next())
 	}
+	if p := d.journal.Committing; p != nil {
+		times = append(times, p.next())
+	}
 	if d.holding.change != nil {
 		times = append(times, d.holding.until)
 	}
@@ -114,6 +117,7 @@ func (d *Device) armPlans() {
 func (d *Device) runPlans() {
 	_, err := d.changing(d.life, func(ctx context.Context) (Result, error) {
 		defer d.armPlans()
+		d.undoInterrupted(ctx)
 		if d.holding.change != nil && !time.Now().Before(d.holding.until) {
 			d.releaseHeld(ctx, fmt.Sprintf("it was not committed within %.0f minutes", HoldLimit.Minutes()))
 		}

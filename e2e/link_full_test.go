@@ -119,8 +119,10 @@ func TestFullSeveralMasters(t *testing.T) {
 	}
 
 	t.Run("a job uses the master that published it", func(t *testing.T) {
+		starts := []*lab.Watcher{first.Watch(t, "salt/minion/active/start"), second.Watch(t, "salt/minion/active/start")}
 		first.StartProxy(t, saltgate(t), lab.ProxyOptions{ID: "active", Config: lab.Map{"master": addresses, "grains": lab.Map{"site": "fra"}}, NoWait: true})
-		for _, m := range both {
+		for i, m := range both {
+			starts[i].Next(t)
 			m.WaitMatched(t, "G@site:fra", 1)
 			m.WaitAnswering(t, "active")
 			file, pillar := m.Call(t, "active", "cp.get_file_str", "salt://who"), m.Call(t, "active", "pillar.items")

@@ -72,7 +72,7 @@ func (g *Gateway) Run(ctx context.Context) (err error) {
 	linkCtx, closeLink := context.WithCancel(context.Background())
 	var link sync.WaitGroup
 	link.Go(func() { g.link.Run(linkCtx, g.deliver) })
-	g.work.Go(func() { g.join(g.own, nil) })
+	g.work.Go(func() { g.join(g.own) })
 	// Ids in the configuration need not wait for the control proxy's key or pillar.
 	if proxy, _ := g.config.Load().Opt("proxy").(*value.Dict); proxy.At("proxytype") == "deltaproxy" {
 		if ids, err := minion.Members(proxy); err == nil {
@@ -123,11 +123,11 @@ func (g *Gateway) reread(id string) (*config.Config, error) {
 	return cfg, err
 }
 
-// connected repeats the start events when the subscription opens again, as Salt does.
-func (g *Gateway) connected(_ context.Context, again bool) {
+// connected repeats the start events to a master whose subscription opens later, as Salt does.
+func (g *Gateway) connected(ctx context.Context, again bool) {
 	for _, m := range g.members() {
 		if again && m.minion != nil {
-			m.minion.Announce()
+			m.minion.Announce(ctx)
 		}
 	}
 }

@@ -28,6 +28,8 @@ type member struct {
 	joined context.Context
 	leave  context.CancelFunc
 	left   chan struct{}
+	// vacant, if set, is closed once the earlier members with its id have left.
+	vacant <-chan struct{}
 }
 
 // standing says why a member is not signed in, or since when it has been.
@@ -89,17 +91,22 @@ func (g *Gateway) equip(m *member) (err error) {
 }
 
 // join signs a member in and starts it, once an earlier one with its id has left.
-func (g *Gateway) join(m, earlier *member) {
+func (g *Gateway) join(m *member) {
 	if m.minion == nil {
 		g.log.Error("the minion cannot start", "minion", m.id, "error", m.reason())
 		return
 	}
-	if earlier != nil {
-		<-earlier.left
-	}
+	m.awaitVacancy()
 	cfg := m.minion.Config()
 	if pause(m.joined, rand.N(cfg.Seconds("random_startup_delay")+1)) && g.signIn(m, cfg) && g.link.WaitConnected(m.joined) == nil {
 		m.minion.Start()
+	}
+}
+
+// awaitVacancy keeps two members with one id from sharing its device and its files.
+func (m *member) awaitVacancy() {
+	if m.vacant != nil {
+		<-m.vacant
 	}
 }
 
@@ -142,6 +149,7 @@ func pause(ctx context.Context, length time.Duration) bool {
 // retire lets a member's jobs finish, within the limit, and takes it off the link.
 func (g *Gateway) retire(m *member) {
 	defer close(m.left)
+	defer m.awaitVacancy()
 	m.leave()
 	if m.minion == nil {
 		return
@@ -175,10 +183,15 @@ func (g *Gateway) setMembers(ids []string) {
 		m, stays := before[id]
 		if delete(before, id); !stays {
 			m = g.newMember(id)
-			earlier := g.leaving[id]
-			g.work.Go(func() { g.join(m, earlier) })
+			if earlier := g.leaving[id]; earlier != nil {
+				m.vacant = earlier.left
+			}
+			g.work.Go(func() { g.join(m) })
 		}
 		all = append(all, m)
+	}
+	if len(all) != len(g.members()) {
+		g.checkOpenFiles(len(all))
 	}
 	g.all.Store(&all)
 	for id, m := range before {

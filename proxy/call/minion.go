@@ -40,6 +40,8 @@ type Minion interface {
 	Device() (*devices.Device, error)
 	// Spec returns what the pillar says of the device. It is the zero Spec while there is none.
 	Spec() pillar.Spec
+	// Describes returns an error if a pillar names a device other than the minion's.
+	Describes(pillar *value.Dict) error
 	// Ping reports whether the device answers.
 	Ping(ctx context.Context) bool
 	// Ready returns nil once the device's facts have been read, connecting

@@ -196,6 +196,49 @@ func TestSlowPillarsLeaveRoomForReturns(t *testing.T) {
 	}
 }
 
+func TestSignInsArePacedWhenEverySessionExpires(t *testing.T) {
+	r := newRig(t, Options{})
+	sessions := make([]*Session, 20)
+	for i := range sessions {
+		sessions[i] = r.signedIn(fmt.Sprint("sw", i))
+	}
+	r.await("it is connected", r.link.remotes[0].connected)
+	before, release := r.count("_auth"), make(chan struct{})
+	r.set(func() { r.session, r.hold = newKeyText(), func(string) { <-release } })
+	var senders sync.WaitGroup
+	for _, s := range sessions {
+		senders.Go(func() { must(0, s.Event(t.Context(), "tag", nil)) })
+	}
+	general := r.link.remotes[0].pool.general.turns
+	r.await("all wait to sign in", func() bool {
+		if r.count("_auth") < before+4 || !general.TryAcquire(laneUnits) {
+			return false
+		}
+		general.Release(laneUnits)
+		return r.link.Stats().Masters[0].Requests == len(sessions)
+	})
+	atOnce := r.count("_auth") - before
+	close(release)
+	if senders.Wait(); atOnce != 4 || r.count("_minion_event") != len(sessions) {
+		t.Errorf("%d sign-ins at once, and %d events", atOnce, r.count("_minion_event"))
+	}
+}
+
+func TestEveryMasterGetsTheMineAndOneAnEvent(t *testing.T) {
+	other := newFakeMaster(t)
+	r := newRig(t, Options{Masters: []string{other.requests.Addr().String()}})
+	other.set(func() { other.keys = r.keys })
+	s := r.signedIn("sw1")
+	r.await("both are connected", func() bool { return r.link.remotes[0].connected() && r.link.remotes[1].connected() })
+	must(s.Request(t.Context(), "_mine", nil))
+	must(s.Request(r.link.remotes[1].bind(t.Context()), "_mine", nil))
+	must(0, s.Event(ToAll(t.Context()), "start", nil))
+	must(0, s.Event(t.Context(), "tag", nil))
+	if mines, events := [2]int{other.count("_mine"), r.count("_mine")}, [2]int{other.count("_minion_event"), r.count("_minion_event")}; mines != [2]int{1, 2} || events != [2]int{2, 1} {
+		t.Errorf("the masters got %v mines and %v events", mines, events)
+	}
+}
+
 func TestLanesWidenWithDistance(t *testing.T) {
 	p := newPool(nil, new(Options{}.withDefaults()))
 	for distance, want := range map[time.Duration][2]int{200 * time.Microsecond: {8, 5}, 150 * time.Millisecond: {158, 20}, time.Minute: {256, 256}} {

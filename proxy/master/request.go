@@ -24,7 +24,23 @@ func (s *Session) Request(ctx context.Context, cmd string, fields *value.Dict) (
 	if err != nil {
 		return nil, err
 	}
-	return s.send(ctx, r, r.pool.laneFor(cmd), cmd, fields)
+	reply, err := s.send(ctx, r, r.pool.laneFor(cmd), cmd, fields)
+	if s.link.isForAll(ctx, cmd) {
+		s.repeat(ctx, r, cmd, fields)
+	}
+	return reply, err
+}
+
+// repeat sends a request to the other masters that are up and have not refused the id.
+func (s *Session) repeat(ctx context.Context, first *remote, cmd string, fields *value.Dict) {
+	for _, r := range s.link.remotes {
+		if r == first || r.downCause() != nil || s.credential(r).refusal != nil {
+			continue
+		}
+		if _, err := s.send(ctx, r, r.pool.laneFor(cmd), cmd, fields); err != nil {
+			r.log.Warn("a request that is for every master failed", "minion", s.id, "cmd", cmd, "error", err)
+		}
+	}
 }
 
 // Event fires one event on the master's bus.

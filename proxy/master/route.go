@@ -30,6 +30,17 @@ func (l *Link) origin(ctx context.Context) *remote {
 	return r
 }
 
+// toAllKey is the context key that ToAll sets.
+type toAllKey struct{}
+
+// ToAll returns a context whose requests go to every master in use, unless they are a job's.
+func ToAll(ctx context.Context) context.Context { return context.WithValue(ctx, toAllKey{}, true) }
+
+// isForAll reports whether every master should get a request. Each has a mine of its own.
+func (l *Link) isForAll(ctx context.Context, cmd string) bool {
+	return l.origin(ctx) == nil && (cmd == "_mine" || cmd == "_mine_delete" || cmd == "_mine_flush" || ctx.Value(toAllKey{}) != nil)
+}
+
 // choose returns a master that is up for the session's request, or nil.
 func (s *Session) choose(origin *remote) (chosen *remote) {
 	for _, r := range s.link.remotes {

@@ -3,9 +3,9 @@ package minion
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"saltgate/devices"
 	"saltgate/drivers"
@@ -15,9 +15,6 @@ import (
 	"saltgate/pillar"
 	"saltgate/proxy/call"
 )
-
-// eventTimeout bounds the wait for the master to take one of our own events.
-const eventTimeout = 5 * time.Minute
 
 // Device returns the minion's device, or why it has none.
 func (m *Minion) Device() (*devices.Device, error) {
@@ -62,13 +59,23 @@ func (m *Minion) sameDevice() func(context.Context) error {
 	}
 }
 
+// Describes returns an error if a pillar names a device other than the minion's.
+func (m *Minion) Describes(data *value.Dict) error {
+	s := m.now.Load()
+	spec, err := DeviceSpec(s.files, ProxyMapping(s.files, data), m.pool.Platforms)
+	if err == nil && s.device != nil && identity(spec) != identity(s.spec) {
+		return fmt.Errorf("commit refused: the pillar now names %s, and the minion still has %s; run saltutil.refresh_pillar", identity(spec), identity(s.spec))
+	}
+	return nil
+}
+
 func (m *Minion) upOrDown(up bool, cause error) {
 	if !up {
 		m.Fire("down", value.DictOf("kind", string(drivers.KindOf(cause)), "error", cause.Error()))
 		return
 	}
 	m.Fire("up", value.NewDict(0))
-	m.background(m.learnOrLog)
+	m.learnSoon()
 }
 
 func (m *Minion) audit(a devices.Audit) {
@@ -80,24 +87,6 @@ func (m *Minion) audit(a devices.Audit) {
 		data.Set("error", a.Err.Error())
 	}
 	m.Fire("config/"+a.What, data)
-}
-
-// Fire sends the event saltgate/ID/what after those before it, without waiting for the master.
-func (m *Minion) Fire(what string, data *value.Dict) {
-	data.Set("id", m.opts.ID)
-	done := make(chan struct{})
-	previous := m.lastEvent.Swap(&done)
-	ctx, cancel := context.WithTimeout(context.Background(), eventTimeout)
-	go func() {
-		defer close(done)
-		defer cancel()
-		if previous != nil {
-			<-*previous
-		}
-		if err := m.opts.Master.Event(ctx, "saltgate/"+m.opts.ID+"/"+what, data); err != nil {
-			m.Log().Error("an event was lost", "event", what, "error", err)
-		}
-	}()
 }
 
 // Status is a snapshot of a minion.

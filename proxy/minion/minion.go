@@ -69,8 +69,9 @@ type Minion struct {
 	started              chan struct{}
 	startOnce, knownOnce sync.Once
 
-	// lastEvent is closed once the last of our own events has been sent.
-	lastEvent atomic.Pointer[chan struct{}]
+	events events
+	// retrying is set while another attempt to learn the pillar and facts is due.
+	retrying atomic.Bool
 
 	now atomic.Pointer[state]
 	// mu orders the changes to now. Nothing waits on the network while holding it.

@@ -49,8 +49,8 @@ func (m *Minion) forExternalPillars(files *config.Config) (extra *value.Dict) {
 // one is an error, and replaces only one that was no better.
 func (m *Minion) RefreshPillar(ctx context.Context) error {
 	err := m.fetchPillar(ctx)
-	if !m.Knows() && m.now.Load().device != nil {
-		m.background(m.learnOrLog)
+	if m.now.Load().device != nil {
+		m.learnSoon()
 	}
 	return err
 }
@@ -65,13 +65,17 @@ func (m *Minion) Reread() error {
 	if after := m.now.Load().files; !value.Equal(before.Opt("schedule"), after.Opt("schedule")) || !value.Equal(before.Opt("beacons"), after.Opt("beacons")) {
 		m.loadOwnServices()
 	}
-	return m.pillarTurn.do(m.life, func() error {
+	err := m.pillarTurn.do(m.life, func() error {
 		s := m.now.Load()
 		if !s.facts.pillared {
 			return m.usePillar(s.pillar, facts{})
 		}
 		return m.usePillar(s.pillar, s.facts)
 	})
+	if m.now.Load().device != nil {
+		m.learnSoon() // The files may name another device.
+	}
+	return err
 }
 
 func (m *Minion) fetchPillar(ctx context.Context) error {

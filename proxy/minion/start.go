@@ -7,7 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"saltgate/devices"
 	"saltgate/internal/value"
+	"saltgate/proxy/master"
 )
 
 const (
@@ -53,9 +55,11 @@ func (m *Minion) attempt(ctx context.Context, retry time.Duration) {
 		return
 	}
 	m.Log().Error("the minion is not ready", "error", err)
-	// A device that is down has a back-off of its own.
-	if s.device == nil || s.facts.fresh {
+	// A device that is down has a back-off of its own, and tells us when it is back.
+	down := s.device != nil && !s.facts.fresh && s.device.Status().State == devices.Down
+	if !down && !m.retrying.Swap(true) {
 		time.AfterFunc(retry/2+rand.N(retry/2), func() {
+			m.retrying.Store(false)
 			m.unseen(func(ctx context.Context) error {
 				m.attempt(ctx, min(2*retry, lastRetry))
 				return nil
@@ -113,12 +117,21 @@ func (m *Minion) WaitStarted(ctx context.Context) error {
 	}
 }
 
-func (m *Minion) learnOrLog(ctx context.Context) error { return m.learn(ctx, func() {}) }
+// learnSoon makes the grains and pillar whole in the background, and keeps at it as a start does.
+func (m *Minion) learnSoon() {
+	switch {
+	case m.Knows():
+	case m.opts.Brief:
+		m.background(func(ctx context.Context) error { return m.learn(ctx, func() {}) })
+	default:
+		go m.Start()
+	}
+}
 
 // firstKnown does what waits until the grains and pillar are first whole.
 func (m *Minion) firstKnown() {
 	m.knownOnce.Do(func() {
-		m.Announce()
+		m.Announce(master.ToAll(context.Background()))
 		cfg := m.Config()
 		startup := Call{Fun: "state.highstate"}
 		switch cfg.Text("startup_states") {
@@ -134,12 +147,15 @@ func (m *Minion) firstKnown() {
 	})
 }
 
-// Announce fires the start events, if the minion is one that does and is ready.
-func (m *Minion) Announce() {
+// Announce fires the start events, if the minion is one that does and is ready. They go to the masters that to names.
+func (m *Minion) Announce(to context.Context) {
 	if !m.opts.Announce || !m.Knows() {
 		return
 	}
 	m.background(func(ctx context.Context) error {
+		to, cancel := context.WithCancel(to)
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
 		s := m.now.Load()
 		var tags []string
 		if s.config.Flag("enable_legacy_startup_events") {
@@ -157,7 +173,7 @@ func (m *Minion) Announce() {
 				event.Set("grains", m.SomeGrains(names))
 			}
 			if err == nil {
-				_, err = m.opts.Master.Request(ctx, "_minion_event", event)
+				_, err = m.opts.Master.Request(to, "_minion_event", event)
 			}
 		}
 		return err
@@ -190,12 +206,7 @@ func (m *Minion) Stop(ctx context.Context) {
 	if device := m.now.Load().device; device != nil {
 		device.Close()
 	}
-	if sent := m.lastEvent.Load(); sent != nil {
-		select {
-		case <-*sent:
-		case <-time.After(returnGrace):
-		}
-	}
+	m.events.flush(returnGrace)
 }
 
 func (m *Minion) stopServices() {

@@ -26,6 +26,7 @@ type Master struct {
 	events   []Event
 	returns  []*value.Dict
 	requests map[string]int
+	away     bool
 }
 
 // Event is one that the minion fired.
@@ -63,6 +64,13 @@ func (m *Master) SetPillar(pillar *value.Dict) {
 	m.CompilePillarWith(func(master.PillarRequest) *value.Dict { return whole })
 }
 
+// SetAway makes events, returns and the mine fail, as when the master cannot be reached.
+func (m *Master) SetAway(away bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.away = away
+}
+
 // CompilePillarWith makes the pillar depend on the request.
 func (m *Master) CompilePillarWith(compile func(master.PillarRequest) *value.Dict) {
 	m.mu.Lock()
@@ -82,7 +90,9 @@ func (m *Master) Pillar(_ context.Context, req master.PillarRequest) (*value.Dic
 func (m *Master) Request(_ context.Context, cmd string, fields *value.Dict) (value.Value, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests[cmd]++
+	if m.requests[cmd]++; m.away {
+		return nil, master.ErrUnreachable
+	}
 	switch fields = fields.Copy(); cmd {
 	case "_minion_event":
 		events, several := value.Items(fields.At("events"))

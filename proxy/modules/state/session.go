@@ -116,6 +116,10 @@ func (sp spec) serve(ctx context.Context, s *session) (_ value.Value, err error)
 		return nil, err
 	}
 	s.job.SetPillar(pillar)
+	// What is rendered from one device's pillar must not reach another.
+	if moved := s.job.Minion.Describes(pillar); moved != nil {
+		s.job.Guards = append(slices.Clip(s.job.Guards), func(context.Context) error { return moved })
+	}
 	dry := sp.dry || s.job.DryRun() || s.asksForDryRun()
 	if s.job.SetOpts(value.DictOf("test", dry)); dry {
 		s.job.MarkDryRun()
