@@ -3,6 +3,7 @@ package devices
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -20,14 +21,20 @@ var secretStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)snmp-server +host +\S+ +|"input": *|<(?:\w+:)?` + keyword + `[\w-]*>|(?:\b(\w+) +)?\b` + keyword + `(?:[ \t]+|=|": *)`)
 })
 
-// keyMaterial matches a line from the body of a PEM key.
-var keyMaterial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/]{60,}=*`) })
+// keyLineLength is the least that is taken for a line from the body of a PEM key.
+const keyLineLength = 60
+
+// keyMaterial matches such a line.
+var keyMaterial = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(fmt.Sprintf(`[A-Za-z0-9+/]{%d,}=*`, keyLineLength))
+})
 
 // MaskConfig hides the passwords, communities and keys in configuration or a
 // diff of it. Platforms put different words between a keyword and its secret,
 // so the whole rest of the line goes.
 func MaskConfig(text string) string {
 	var masked strings.Builder
+	masked.Grow(len(text))
 	for line := range strings.Lines(text) {
 		body := strings.TrimRight(line, "\r\n")
 		masked.WriteString(maskLine(body))
@@ -36,23 +43,28 @@ func MaskConfig(text string) string {
 	return masked.String()
 }
 
+// maskLine spares most lines the regular expressions, which would cost more than all else in a commit.
 func maskLine(line string) string {
-	if !mayHoldSecret(line) {
-		return line
-	}
-	for _, at := range secretStart().FindAllStringSubmatchIndex(line, -1) {
-		harmless := slices.Contains([]string{"set community ", "match community ", "aaa authentication "}, line[at[0]:at[1]])
-		if !harmless && at[1] < len(line) {
-			return line[:at[1]] + secret.Mask
+	if hasKeyword(line) {
+		for _, at := range secretStart().FindAllStringSubmatchIndex(line, -1) {
+			harmless := slices.Contains([]string{"set community ", "match community ", "aaa authentication "}, line[at[0]:at[1]])
+			if !harmless && at[1] < len(line) {
+				return line[:at[1]] + secret.Mask
+			}
 		}
 	}
-	return keyMaterial().ReplaceAllString(line, secret.Mask)
+	for word := range strings.SplitSeq(line, " ") {
+		if len(word) >= keyLineLength {
+			return keyMaterial().ReplaceAllString(line, secret.Mask)
+		}
+	}
+	return line
 }
 
-// mayHoldSecret spares most lines of a large diff the regular expressions.
-func mayHoldSecret(line string) bool {
+// hasKeyword is true of every line that secretStart matches.
+func hasKeyword(line string) bool {
 	lower := strings.ToLower(line)
-	return len(line) >= 60 || slices.ContainsFunc(
+	return slices.ContainsFunc(
 		[]string{"pass", "secret", "community", "key", "psk", "token", "auth", "priv", "md5", "snmp", "input"},
 		func(part string) bool { return strings.Contains(lower, part) })
 }

@@ -51,14 +51,19 @@ func TestAPeersFailureShowsInItsColumnAndTheRestOfThePageStays(t *testing.T) {
 	lab.Check(t, xml.Unmarshal([]byte(picture(results)), new(struct{})))
 }
 
-func TestChecksTellADevicesOwnAnswerFromAnothers(t *testing.T) {
+// portsRig is one EOS switch with the benchmark's state.
+func portsRig(t testing.TB) *nettest.Rig {
 	files := map[string]string{}
 	for _, name := range []string{"ports.sls", "ports.jinja"} {
 		text, err := states.ReadFile("states/" + name)
 		lab.Check(t, err)
 		files[name] = string(text)
 	}
-	rig := nettest.New(t, eos.Personality, miniontest.Options{Files: files, Pillar: value.DictOf("owner", "eos1")})
+	return nettest.New(t, eos.Personality, miniontest.Options{Files: files, Pillar: value.DictOf("owner", "eos1")})
+}
+
+func TestChecksTellADevicesOwnAnswerFromAnothers(t *testing.T) {
+	rig := portsRig(t)
 	untouched, err := sim.Start(eos.Personality, sim.Options{})
 	lab.Check(t, err)
 	defer untouched.Close()
@@ -86,5 +91,14 @@ func TestGoBenchmarksBecomeRows(t *testing.T) {
 	output := fmt.Sprintf("goos: linux\nBenchmarkBeside/40%s \t 1\t 2500000000 ns/op\t 0 wrong\t 1234.5 MB\nBenchmarkBroken\n--- FAIL\n", coresSuffix())
 	if diff := cmp.Diff([][]string{{"`Beside/40`", "2.5 s, 0 wrong, 1,234 MB"}}, benchmarkRows(output)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// BenchmarkPorts is the timed state with no master, to profile.
+func BenchmarkPorts(b *testing.B) {
+	rig := portsRig(b)
+	for turn := 0; b.Loop(); turn++ {
+		rig.Sim.ClearCommands()
+		rig.OK("state.apply", "ports", fmt.Sprintf("pillar={turn: %d, owner: eos1234-45678}", turn))
 	}
 }

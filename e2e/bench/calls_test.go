@@ -96,6 +96,10 @@ func BenchmarkCalls(b *testing.B) {
 		{"pillar.items", "host", 5000, func(b *testing.B, n int) func() {
 			return calling(b, miniontest.Options{Pillar: hosts(n)}, "pillar.items")
 		}},
+		{"net.cli-beside-a-pillar", "host", 5000, func(b *testing.B, n int) func() {
+			rig := nettest.New(b, ios.Personality, miniontest.Options{Pillar: hosts(n)})
+			return func() { rig.OK("net.cli", "show version") }
+		}},
 		{"eos-diff", "line", 5000, diffing(eos.Personality)},
 		{"ios-diff", "line", 5000, diffing(ios.Personality)},
 	} {

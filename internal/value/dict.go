@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -16,8 +17,8 @@ const indexFrom = 12
 // key. A nil *Dict reads as empty. Concurrent reads are safe.
 type Dict struct {
 	entries []entry
-	index   map[any]int32 // position by hashKey; nil while the dict is small
-	removed int           // entries that are gaps
+	index   index // nil while the dict is small
+	removed int   // entries that are gaps
 }
 
 type entry struct{ key, val Value }
@@ -76,8 +77,8 @@ func (d *Dict) Set(key, val Value) {
 		return
 	}
 	d.entries = append(d.entries, entry{key, val})
-	if d.index != nil {
-		d.index[hash] = int32(len(d.entries) - 1)
+	if d.index.fits(len(d.entries)) {
+		d.index.add(hash, len(d.entries)-1)
 	} else {
 		d.reindex()
 	}
@@ -85,14 +86,12 @@ func (d *Dict) Set(key, val Value) {
 
 // Delete removes key and returns what it held.
 func (d *Dict) Delete(key Value) (Value, bool) {
-	hash := hashKey(key, 0)
-	i := d.find(hash)
+	i := d.find(hashKey(key, 0))
 	if i < 0 {
 		return nil, false
 	}
 	val := d.entries[i].val
 	d.entries[i] = entry{key: gap{}}
-	delete(d.index, hash)
 	if d.removed++; d.removed > len(d.entries)/2 {
 		*d = *d.Clone()
 	}
@@ -131,6 +130,9 @@ func (d *Dict) Update(other *Dict) {
 
 // Clone returns a new dict that shares the values.
 func (d *Dict) Clone() *Dict {
+	if d != nil && d.removed == 0 {
+		return &Dict{entries: slices.Clone(d.entries), index: slices.Clone(d.index)}
+	}
 	clone := NewDict(d.Len())
 	for key, val := range d.All() {
 		clone.entries = append(clone.entries, entry{key, val})
@@ -150,10 +152,10 @@ func (d *Dict) reindex() {
 	if len(d.entries) < indexFrom {
 		return
 	}
-	d.index = make(map[any]int32, cap(d.entries))
+	d.index = newIndex(cap(d.entries))
 	for i, e := range d.entries {
 		if _, deleted := e.key.(gap); !deleted {
-			d.index[hashKey(e.key, 0)] = int32(i)
+			d.index.add(hashKey(e.key, 0), i)
 		}
 	}
 }
@@ -162,8 +164,10 @@ func (d *Dict) find(hash any) int {
 	switch {
 	case d == nil:
 	case d.index != nil:
-		if i, ok := d.index[hash]; ok {
-			return int(i)
+		for slot := d.index.first(hash); d.index[slot] != 0; slot = d.index.next(slot) {
+			if i := int(d.index[slot]) - 1; hashKey(d.entries[i].key, 0) == hash {
+				return i
+			}
 		}
 	default:
 		for i, e := range d.entries {

@@ -66,6 +66,31 @@ func TestDictKeepsOrderThroughDeletions(t *testing.T) {
 	}
 }
 
+func TestLargeDictsAndTheirClonesAgreeWithAMap(t *testing.T) {
+	s := oracle.NewSource()
+	d, model := value.NewDict(0), map[value.Value]value.Value{}
+	for step := range 20_000 {
+		n := s.IntN(1 + step/50)
+		key := oracle.Pick[value.Value](s, n, value.Str(n))
+		want, present := model[key]
+		if got, ok := d.Get(key); got != want || ok != present || d.Len() != len(model) {
+			t.Fatalf("step %d: %#v gives %v, want %v; the length is %d, want %d", step, key, got, want, d.Len(), len(model))
+		}
+		switch s.IntN(8) {
+		case 0:
+			original := d
+			d = d.Clone()
+			original.Set(key, "the clone must not see this")
+		case 1, 2:
+			d.Delete(key)
+			delete(model, key)
+		default:
+			d.Set(key, step)
+			model[key] = step
+		}
+	}
+}
+
 func TestNumbersCompareExactly(t *testing.T) {
 	huge := new(big.Int).Lsh(big.NewInt(1), 70)
 	if value.Equal(1<<53+1, float64(1<<53)) || value.Equal(math.NaN(), math.NaN()) || !value.DictOf(huge, 1).Has(math.Pow(2, 70)) {

@@ -34,6 +34,15 @@ func (j *Job) Pillar() *value.Dict {
 	return j.view.pillar.get(j.Minion.Pillar())
 }
 
+// PillarAt returns one top-level value of Pillar, or nil, without the cost of
+// copying it all. The caller must not change it.
+func (j *Job) PillarAt(name string) value.Value {
+	if snapshot := j.Minion.Pillar(); j.view.pinned == nil && j.view.pillar.of != snapshot {
+		return snapshot.At(name)
+	}
+	return j.Pillar().At(name)
+}
+
 // Opts returns the job's own copy of Salt's opts, with id, grains and pillar in it.
 func (j *Job) Opts() *value.Dict {
 	v := j.view

@@ -74,7 +74,7 @@ func Setting(j *call.Job, name string) value.Value {
 	if v := j.Opt(name); value.Truthy(v) {
 		return v
 	}
-	return j.Pillar().At(name)
+	return value.Copy(j.PillarAt(name))
 }
 
 // TextSetting returns the first that is set of an argument and Setting.
