@@ -53,7 +53,7 @@ test: judges
 	go test -trimpath -race -timeout 20m ./...
 
 # The tests that need root or Debian's servers, and the long ones. Their names begin with TestFull.
-test-full: judges
+test-full: judges $(CACHE)/snmpsim/.installed
 	go test -trimpath -tags full -timeout 25m -run '^TestFull' ./...
 
 # Constant jobs under constant faults. `make test-full` runs a small one.

@@ -7,6 +7,11 @@ type FactsGetter interface {
 	Facts(ctx context.Context) (Facts, error)
 }
 
+// MoreFactsGetter is a platform with grains beyond NAPALM's facts.
+type MoreFactsGetter interface {
+	MoreFacts(ctx context.Context) (Table[string, string], error)
+}
+
 // Facts identify a device. Uptime is in seconds.
 type Facts struct {
 	Uptime        float64  `json:"uptime"`

@@ -18,6 +18,7 @@ type gauges struct {
 	minions, devices, sessions, running, queued       *prometheus.Desc
 	unready, up, lastError, reconnects, busy          *prometheus.Desc
 	connected, roundTrip, waiting, publications, kept *prometheus.Desc
+	traps, trapsDropped                               *prometheus.Desc
 }
 
 func newGauges(status func() proxy.Status) *gauges {
@@ -42,6 +43,8 @@ func newGauges(status func() proxy.Status) *gauges {
 	g.waiting = describe("master_requests_waiting", "Requests that are in flight or waiting for their turn.", "master")
 	g.publications = describe("master_publications_total", "Jobs received from the master, whatever their target.", "master")
 	g.kept = describe("returns_kept", "Returns that are waiting for a master to come back.")
+	g.traps = describe("traps_total", "SNMP traps and informs that became events.")
+	g.trapsDropped = describe("traps_dropped_total", "SNMP traps and informs that did not become events.", "reason")
 	return g
 }
 
@@ -78,6 +81,12 @@ func (g *gauges) Collect(metrics chan<- prometheus.Metric) {
 		out.counter(g.publications, float64(to.Publications), to.Address)
 	}
 	out.gauge(g.kept, float64(status.Link.KeptReturns))
+	if status.Traps.Dropped != nil {
+		out.counter(g.traps, float64(status.Traps.Delivered))
+	}
+	for reason, count := range status.Traps.Dropped {
+		out.counter(g.trapsDropped, float64(count), string(reason))
+	}
 
 	minions, reached := map[proxy.State]float64{}, map[devices.State]float64{}
 	var sessions, running, queued float64

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"saltgate/drivers"
+	"saltgate/drivers/transport/snmp"
 	"saltgate/internal/value"
 )
 
@@ -33,6 +34,8 @@ type Spec struct {
 	Grains *value.Dict
 	// FactGrains says that the device's facts are grains too, under NAPALM's names.
 	FactGrains bool
+	// SNMP is the device's agent, if it has proxytype snmp or an snmp block.
+	SNMP snmp.Agent
 }
 
 // A proxyType completes spec from the mapping, taking each key that it knows.
@@ -44,6 +47,7 @@ func proxyTypes() map[string]proxyType {
 		"linux":    readLinux,
 		"napalm":   readNapalm,
 		"netmiko":  readNetmiko,
+		"snmp":     readSNMP,
 		"rest":     readREST,
 		"restconf": readREST,
 	}
@@ -68,7 +72,8 @@ func Device(proxy *value.Dict, opts Options, platforms drivers.Registry) (Spec, 
 	spec.Settings.SSH.OldAlgorithms = opts.OldAlgorithms
 	// These tune Salt's Python processes and their keep-alive job.
 	m.take("multiprocessing", "proxy_keep_alive", "proxy_keep_alive_interval")
-	if err := errors.Join(read(&spec, m, platforms), m.finish(spec.ProxyType)); err != nil {
+	agent := m.dict("snmp")
+	if err := errors.Join(read(&spec, m, platforms), readSNMPBlock(&spec, agent), m.finish(spec.ProxyType)); err != nil {
 		return Spec{}, fmt.Errorf("proxy: %s", spec.Settings.Scrub(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	}
 	return spec, nil

@@ -15,6 +15,7 @@ import (
 	"saltgate/proxy/config"
 	"saltgate/proxy/master"
 	"saltgate/proxy/minion"
+	"saltgate/proxy/traps"
 )
 
 // Options describe a gateway.
@@ -33,6 +34,8 @@ type Gateway struct {
 	pool *minion.Pool
 	log  *slog.Logger
 	link *master.Link
+	// traps is nil unless saltgate:trap_listen is set.
+	traps *traps.Listener
 	// config is the proxy's own. Its members' are made from it.
 	config atomic.Pointer[config.Config]
 	own    *member
@@ -60,7 +63,13 @@ func New(opts Options) (*Gateway, error) {
 	if g.link, err = master.New(link); err != nil {
 		return nil, err
 	}
+	if address := opts.Config.Saltgate.TrapListen; address != "" && address != "off" {
+		if g.traps, err = traps.Listen(address, opts.ID, g.log); err != nil {
+			return nil, err
+		}
+	}
 	if g.own = g.newMember(opts.ID); g.own.minion == nil {
+		g.traps.Close()
 		return nil, g.own.reason()
 	}
 	g.all.Store(&[]*member{g.own})
@@ -83,6 +92,7 @@ func (g *Gateway) Run(ctx context.Context) (err error) {
 	case <-ctx.Done():
 	case err = <-g.fatal:
 	}
+	g.traps.Close()
 	g.mu.Lock()
 	g.stopping = true
 	for _, m := range g.members() {

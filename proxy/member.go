@@ -8,9 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"saltgate/pillar"
 	"saltgate/proxy/config"
 	"saltgate/proxy/master"
 	"saltgate/proxy/minion"
+	"saltgate/proxy/traps"
 )
 
 // rejectedWait is the least pause before a rejected key is offered again.
@@ -21,6 +23,7 @@ type member struct {
 	id      string
 	minion  *minion.Minion
 	session *master.Session
+	traps   *traps.Source
 	// standing is its key's.
 	standing atomic.Pointer[standing]
 
@@ -77,6 +80,7 @@ func (g *Gateway) equip(m *member) (err error) {
 	// The session offers some of the minion's grains, and the minion needs the session.
 	var session struct{ *master.Session }
 	opts.Master = &session
+	opts.OnSpec = func(spec pillar.Spec) { m.traps.Set(spec.SNMP) }
 	made, err := minion.New(g.pool, opts)
 	if err != nil {
 		return err
@@ -85,7 +89,7 @@ func (g *Gateway) equip(m *member) (err error) {
 		keys.AutosignGrains = made.SomeGrains(names)
 	}
 	if session.Session, err = g.link.Session(m.id, keys); err == nil {
-		m.minion, m.session = made, session.Session
+		m.minion, m.session, m.traps = made, session.Session, g.traps.Add(m.id, session.Event)
 	}
 	return err
 }
@@ -151,6 +155,7 @@ func (g *Gateway) retire(m *member) {
 	defer close(m.left)
 	defer m.awaitVacancy()
 	m.leave()
+	m.traps.Close()
 	if m.minion == nil {
 		return
 	}

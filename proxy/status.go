@@ -6,6 +6,7 @@ import (
 
 	"saltgate/proxy/master"
 	"saltgate/proxy/minion"
+	"saltgate/proxy/traps"
 )
 
 // State is where a minion stands.
@@ -37,8 +38,9 @@ type MinionStatus struct {
 
 // Status is a snapshot of the gateway.
 type Status struct {
-	ID   string
-	Link master.Stats
+	ID    string
+	Link  master.Stats
+	Traps traps.Stats
 	// Minions has the proxy's own first.
 	Minions []MinionStatus
 }
@@ -46,7 +48,7 @@ type Status struct {
 // Status never waits.
 func (g *Gateway) Status() Status {
 	members := g.members()
-	status := Status{ID: g.id, Link: g.link.Stats(), Minions: make([]MinionStatus, len(members))}
+	status := Status{ID: g.id, Link: g.link.Stats(), Traps: g.traps.Stats(), Minions: make([]MinionStatus, len(members))}
 	for i, m := range members {
 		status.Minions[i] = m.status()
 	}

@@ -14,6 +14,7 @@ import (
 	"saltgate/drivers/nxosssh"
 	"saltgate/drivers/restapi"
 	"saltgate/drivers/restconf"
+	"saltgate/drivers/snmp"
 )
 
 // Platforms returns every platform.
@@ -30,5 +31,6 @@ func Platforms() drivers.Registry {
 		nxosssh.Platform,
 		restapi.Platform,
 		restconf.Platform,
+		snmp.Platform,
 	}
 }

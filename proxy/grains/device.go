@@ -34,5 +34,12 @@ func Device(ctx context.Context, d drivers.Driver, spec pillar.Spec) (*value.Dic
 		"vendor", facts.Vendor,
 		"version", facts.OSVersion,
 	))
+	if getter, ok := d.(drivers.MoreFactsGetter); ok {
+		more, err := getter.MoreFacts(ctx)
+		if err != nil {
+			return nil, err
+		}
+		grains.Update(value.Of(more).(*value.Dict))
+	}
 	return grains, nil
 }

@@ -52,7 +52,9 @@ func (m *Minion) attach(next *state, spec pillar.Spec) error {
 func (m *Minion) sameDevice() func(context.Context) error {
 	before := m.now.Load()
 	return func(context.Context) error {
-		if before.device != nil && identity(before.spec) != identity(m.Spec()) {
+		now, agent := m.Spec(), before.spec.SNMP
+		agentMoved := agent.Host != "" && (agent.Address() != now.SNMP.Address() || agent.Context != now.SNMP.Context)
+		if before.device != nil && identity(before.spec) != identity(now) || agentMoved {
 			return errors.New("commit refused: the pillar named another device while this job was running")
 		}
 		return nil

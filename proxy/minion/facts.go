@@ -32,7 +32,11 @@ type facts struct {
 
 // identity tells one device from another, whatever the credentials.
 func identity(spec pillar.Spec) string {
-	return fmt.Sprintf("%s %s %s", spec.ProxyType, spec.Platform.Name, spec.Settings.Address(0))
+	device := fmt.Sprintf("%s %s %s", spec.ProxyType, spec.Platform.Name, spec.Settings.Address(0))
+	if spec.ProxyType == "snmp" {
+		device += " " + spec.SNMP.Context
+	}
+	return device
 }
 
 func factsPath(dir string) string { return filepath.Join(dir, "facts") }

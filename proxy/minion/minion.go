@@ -52,6 +52,8 @@ type Options struct {
 	Announce bool
 	// OnMembers, if set, lets the minion be a control proxy, and hears each list of its pool's ids.
 	OnMembers func(ids []string)
+	// OnSpec, if set, hears what each pillar says of the device. It must not block.
+	OnSpec func(pillar.Spec)
 }
 
 // Minion is a call.Minion. While idle it has no goroutine.

@@ -105,6 +105,9 @@ func (m *Minion) usePillar(data *value.Dict, with facts) error {
 		m.opts.OnMembers(members)
 		return nil
 	}
+	if m.opts.OnSpec != nil {
+		m.opts.OnSpec(now.spec)
+	}
 	return now.fault
 }
 

@@ -47,7 +47,10 @@ func OnDevice[C any](j *call.Job, method string, work func(*devices.Device) erro
 	if target.Settings.Port != 0 {
 		address = target.Settings.Address(0)
 	}
-	return fmt.Errorf(`Cannot execute "%s" on %s as %s. Reason: %w!`, method, address, target.Settings.User, err)
+	if target.Settings.User != "" {
+		address += " as " + target.Settings.User
+	}
+	return fmt.Errorf(`Cannot execute "%s" on %s. Reason: %w!`, method, address, err)
 }
 
 // Read gives work a turn with the driver. It must change nothing, since it runs again if the session was dead.

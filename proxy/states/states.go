@@ -23,6 +23,7 @@ import (
 	"saltgate/proxy/states/restconf"
 	"saltgate/proxy/states/schedule"
 	"saltgate/proxy/states/service"
+	"saltgate/proxy/states/snmp"
 	"saltgate/proxy/states/test"
 )
 
@@ -46,6 +47,7 @@ func All() []state.Func {
 		restconf.Funcs(),
 		schedule.Funcs(),
 		service.Funcs(),
+		snmp.Funcs(),
 		test.Funcs(),
 	)
 }

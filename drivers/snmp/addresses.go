@@ -1,0 +1,121 @@
+package snmp
+
+import (
+	"context"
+	"net"
+	"net/netip"
+
+	"saltgate/drivers"
+	"saltgate/drivers/transport/snmp"
+)
+
+// address reads size arcs of an index.
+func (r *reader) address(name string, index snmp.OID, from, size int) netip.Addr {
+	if len(index) >= from+size {
+		if octets, ok := octetsOf(index[from : from+size]); ok {
+			address, _ := netip.AddrFromSlice(octets)
+			return address
+		}
+	}
+	r.badRow(name, index)
+	return netip.Addr{}
+}
+
+// typedAddress reads an InetAddressType and an InetAddress. It is not valid if the type is neither IPv4 nor IPv6.
+func (r *reader) typedAddress(name string, index snmp.OID, from int) netip.Addr {
+	if len(index) <= from {
+		r.badRow(name, index)
+		return netip.Addr{}
+	}
+	// Types 3 and 4 have a zone after the address.
+	size := map[uint32]int{1: 4, 2: 16, 3: 4, 4: 16}[index[from]]
+	if size == 0 {
+		return netip.Addr{}
+	}
+	// Some agents leave out the length.
+	if from++; len(index)-from != size {
+		from++
+	}
+	return r.address(name, index, from, size)
+}
+
+// InterfacesIP joins the three address tables, since agents fill different ones. An unknown prefix length is -1.
+func (d *Driver) InterfacesIP(ctx context.Context) (drivers.Table[string, drivers.InterfaceIP], error) {
+	return read(ctx, d.Agent, func(r *reader) (table drivers.Table[string, drivers.InterfaceIP]) {
+		ports := r.ports()
+		seen := map[[2]string]bool{}
+		add := func(index string, address netip.Addr, length int) {
+			key := [2]string{index, address.String()}
+			if !address.IsValid() || address.IsUnspecified() || seen[key] {
+				return
+			}
+			if seen[key] = true; address.Is4() {
+				table.At(ports.name(index)).AddIPv4(address.String(), length)
+			} else {
+				table.At(ports.name(index)).AddIPv6(address.String(), length)
+			}
+		}
+		masks := r.column("ipAdEntNetMask")
+		for _, cell := range r.cells("ipAdEntIfIndex") {
+			length, bits := net.IPMask(net.ParseIP(masks[cell.OID.String()].Octets()).To4()).Size()
+			if bits == 0 {
+				length = -1
+			}
+			add(indexIn(cell), r.address("ipAdEntIfIndex", cell.OID, 0, 4), length)
+		}
+		for _, cell := range r.cells("ipv6AddrPfxLength") {
+			if address := r.address("ipv6AddrPfxLength", cell.OID, max(len(cell.OID)-16, 1), 16); address.IsValid() {
+				add(cell.OID[:1].String(), address, cell.Int(-1))
+			}
+		}
+		const broadcast = 3
+		kinds, prefixes, prefixTable := r.column("ipAddressType"), r.column("ipAddressPrefix"), snmp.MustOID("ipAddressPrefixEntry")
+		for _, cell := range r.cells("ipAddressIfIndex") {
+			address, length := r.typedAddress("ipAddressIfIndex", cell.OID, 0), -1
+			// The prefix is a pointer to a row whose index ends in its length.
+			if row, _ := snmp.ParseOID(prefixes[cell.OID.String()].Octets()); row.Under(prefixTable) && int(row[len(row)-1]) <= address.BitLen() {
+				length = int(row[len(row)-1])
+			}
+			if kinds[cell.OID.String()].Int(0) != broadcast {
+				add(indexIn(cell), address, length)
+			}
+		}
+		if table.Len() == 0 {
+			r.need("IP-MIB", "ip")
+		}
+		return table
+	})
+}
+
+// ARPTable joins ipNetToMediaTable and ipNetToPhysicalTable. Neither has an age.
+func (d *Driver) ARPTable(ctx context.Context, vrf string) ([]drivers.ARPEntry, error) {
+	if vrf != "" {
+		return nil, drivers.Errorf(drivers.ErrUnsupported, "SNMP cannot select a VRF by name; give the minion that VRF's context or community")
+	}
+	return read(ctx, d.Agent, func(r *reader) (entries []drivers.ARPEntry) {
+		const invalid = 2
+		ports := r.ports()
+		seen := map[[2]string]bool{}
+		add := func(cell snmp.Var, address netip.Addr, kinds column) {
+			if !address.Is4() || kinds[cell.OID.String()].Int(0) == invalid {
+				return
+			}
+			e := drivers.ARPEntry{Interface: ports.name(cell.OID[:1].String()), MAC: mac(cell), IP: address.String(), Age: -1}
+			if key := [2]string{e.Interface, e.IP}; !seen[key] {
+				seen[key], entries = true, append(entries, e)
+			}
+		}
+		kinds := r.column("ipNetToMediaType")
+		for _, cell := range r.cells("ipNetToMediaPhysAddress") {
+			add(cell, r.address("ipNetToMediaPhysAddress", cell.OID, 1, 4), kinds)
+		}
+		kinds = r.column("ipNetToPhysicalType")
+		for _, cell := range r.cells("ipNetToPhysicalPhysAddress") {
+			add(cell, r.typedAddress("ipNetToPhysicalPhysAddress", cell.OID, 1), kinds)
+		}
+		if entries == nil {
+			r.need("IP-MIB", "ip")
+		}
+		return entries
+	})
+}
