@@ -8,6 +8,7 @@ import (
 	"saltgate/drivers/frr"
 	"saltgate/drivers/ios"
 	"saltgate/drivers/iosxrnetconf"
+	"saltgate/drivers/junos"
 	"saltgate/drivers/linux"
 	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
@@ -27,6 +28,7 @@ func Platforms() drivers.Registry {
 		iosxrnetconf.Platform,
 		netmiko.Platform,
 		linux.Platform,
+		junos.Platform,
 		nxos.Platform,
 		nxosssh.Platform,
 		restapi.Platform,

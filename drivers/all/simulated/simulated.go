@@ -6,6 +6,7 @@ import (
 	eos "saltgate/drivers/eos/sim"
 	ios "saltgate/drivers/ios/sim"
 	iosxr "saltgate/drivers/iosxrnetconf/sim"
+	junos "saltgate/drivers/junos/sim"
 	nxos "saltgate/drivers/nxos/sim"
 	nxosssh "saltgate/drivers/nxosssh/sim"
 	restconf "saltgate/drivers/restconf/sim"
@@ -17,6 +18,7 @@ func Personalities() []*sim.Personality {
 		eos.Personality,
 		ios.Personality,
 		iosxr.Personality,
+		junos.Personality,
 		nxos.Personality,
 		nxosssh.Personality,
 		restconf.Personality,
