@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
+	"time"
 
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
@@ -81,10 +83,19 @@ func (f *proxyFlags) run(ctx context.Context) error {
 }
 
 func (f *proxyFlags) serve(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
-	counts := metrics.New()
+	profiled := f.pprof || cfg.Saltgate.Pprof
+	if !profiled {
+		runtime.MemProfileRate = 0 // Its samples take a megabyte and more.
+	}
+	paceCollector()
+	counts, busy := metrics.New(), releaseWhenQuiet()
+	onRequest := func(cmd string, took time.Duration, err error) {
+		busy()
+		counts.OnRequest(cmd, took, err)
+	}
 	pool := proxy.NewPool(cfg.Saltgate, log)
 	pool.OnJob = counts.OnJob
-	gateway, err := proxy.New(proxy.Options{ID: f.id, Config: cfg, Pool: pool, OnRequest: counts.OnRequest})
+	gateway, err := proxy.New(proxy.Options{ID: f.id, Config: cfg, Pool: pool, OnRequest: onRequest})
 	if err != nil {
 		return err
 	}
@@ -92,7 +103,7 @@ func (f *proxyFlags) serve(ctx context.Context, cfg *config.Config, log *slog.Lo
 	var metricsAddress string
 	if address := cmp.Or(f.metricsListen, cfg.Saltgate.MetricsListen); address != "off" {
 		server, err := metrics.Serve(metrics.Endpoint{
-			Address: address, WebConfig: cfg.Saltgate.MetricsWebConfig, Pprof: f.pprof || cfg.Saltgate.Pprof,
+			Address: address, WebConfig: cfg.Saltgate.MetricsWebConfig, Pprof: profiled,
 			Metrics: counts, Ready: gateway.Serving, Log: log,
 		})
 		if err != nil {

@@ -86,6 +86,9 @@ func (l *lexer) emit(t token) {
 		l.fail("the template is past the limit of %d tokens", MaxTokens)
 	}
 	t.line = l.line
+	if len(l.tokens) == cap(l.tokens) {
+		l.tokens = slices.Grow(l.tokens, len(l.tokens)) // By append's small steps, copying would be most of a long template's cost.
+	}
 	l.tokens = append(l.tokens, t)
 }
 

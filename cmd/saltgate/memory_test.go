@@ -1,0 +1,26 @@
+package main
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"testing"
+
+	"saltgate/proxy/minion/miniontest"
+)
+
+func TestTheCollectorsPaceFollowsTheHeap(t *testing.T) {
+	settlesAt := func(percent uint64) func() bool {
+		return func() bool {
+			runtime.GC()
+			pace := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+			metrics.Read(pace)
+			return pace[0].Value.Uint64() == percent
+		}
+	}
+	t.Setenv("GOGC", "")
+	paceCollector()
+	held := make([]byte, largeHeap)
+	miniontest.Eventually(t, "a large heap grows less", settlesAt(largeGrowth))
+	runtime.KeepAlive(held)
+	miniontest.Eventually(t, "a small heap has Go's own pace", settlesAt(usualGrowth))
+}
