@@ -57,13 +57,13 @@ func TestFullRESTCONFMatchesStock(t *testing.T) {
 		both("restconf.get_data", "restconf/data/ietf-interfaces:interfaces/interface=Ethernet1%2F1"), both("restconf.get_data", system+"/ntp"),
 		both("restconf.path_check", system, nil), both("restconf.path_check", system+"/ntp", system),
 		both("restconf.path_check", system+"/ntp", system+"/contact").failing(),
-		both("restconf.set_data", system, "PATCH", "{'ietf-system:system': {location: Zürich}}"),
-		both("restconf.set_data", system, "POST", "{'ietf-system:contact': ops}"),
+		both("restconf.set_data", system, "PATCH", lab.Map{"ietf-system:system": lab.Map{"location": "Zürich"}}),
+		both("restconf.set_data", system, "POST", `{"ietf-system:contact": "ops"}`),
 		both("restconf.set_data", system+"/contact", "DELETE", nil),
 		both("state.apply", "restconf", "test=True"), both("state.apply", "restconf"), both("state.apply", "restconf"),
 	)
 	// Only the return code differs, or is a failure on both.
-	for _, c := range []twinCall{both("restconf.set_data", system, "PATCH", "{'ietf-system:system': {colour: red}}"), both("state.apply", "restconf.failures")} {
+	for _, c := range []twinCall{both("restconf.set_data", system, "PATCH", lab.Map{"ietf-system:system": lab.Map{"colour": "red"}}), both("state.apply", "restconf.failures")} {
 		returns := tw.master.Run(t, lab.Job{Target: []string{tw.stock.id, tw.ours.id}, Fun: c.Fun, Args: c.Args})
 		ours := returns[tw.ours.id]
 		if found := differences("", returns[tw.stock.id].Value, ours.Value, []string{"*:start_time", "*:duration"}); found != nil || ours.Retcode == 0 {

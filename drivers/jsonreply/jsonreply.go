@@ -27,11 +27,15 @@ type Object struct {
 }
 
 type reply struct {
+	splitter
 	command string
 	err     error
 }
 
-type field struct{ key, raw string }
+type field struct {
+	key string
+	span
+}
 
 // maxDepth keeps the validator's recursion short.
 const maxDepth = 200
@@ -67,10 +71,11 @@ func tooDeep(text string) bool {
 // Read returns the object that a command gave. The text must be Valid, or a part of one that is.
 func Read(command, text string) Object {
 	r := &reply{command: command}
-	return r.object(strings.TrimSpace(text), nil)
+	return r.object(span{raw: strings.TrimSpace(text)}, nil)
 }
 
-func (r *reply) object(raw string, reuse []field) Object {
+func (r *reply) object(whole span, reuse []field) Object {
+	raw := whole.raw
 	o := Object{reply: r, raw: raw, fields: reuse[:0]}
 	if !strings.HasPrefix(raw, "{") {
 		o.Fail("an object")
@@ -80,12 +85,11 @@ func (r *reply) object(raw string, reuse []field) Object {
 		const usualField, mostFields = 20, 32
 		o.fields = make([]field, 0, min(len(raw)/usualField+1, mostFields))
 	}
-	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
-		if value.Type != gjson.Null {
-			o.fields = append(o.fields, field{key.Str, value.Raw})
+	for key, value := range r.members(whole) {
+		if value.raw != "null" {
+			o.fields = append(o.fields, field{unquote(key), value})
 		}
-		return true
-	})
+	}
 	return o
 }
 
@@ -106,13 +110,15 @@ func (o Object) Maybe() Object {
 }
 
 // Raw returns a field's JSON, or "" if it is missing, which is no error.
-func (o Object) Raw(key string) string {
+func (o Object) Raw(key string) string { return o.find(key).raw }
+
+func (o *Object) find(key string) span {
 	for i := range o.fields {
 		if o.fields[i].key == key {
-			return o.fields[i].raw
+			return o.fields[i].span
 		}
 	}
-	return ""
+	return span{}
 }
 
 // MostRows is at least the number of objects nested in o, for sizing a table at once.
@@ -121,12 +127,19 @@ func (o Object) MostRows() int { return min(strings.Count(o.raw, "{"), 1<<20) }
 // Has reports whether the field is there.
 func (o Object) Has(key string) bool { return o.Raw(key) != "" }
 
-func (o Object) need(key string) string {
-	raw := o.Raw(key)
-	if raw == "" && !o.lenient {
+func (o *Object) need(key string) span {
+	found := o.find(key)
+	if found.raw == "" && !o.lenient {
 		o.Fail(strconv.Quote(key))
 	}
-	return raw
+	return found
+}
+
+func unquote(quoted string) string {
+	if len(quoted) < 2 || strings.IndexByte(quoted, '\\') >= 0 {
+		return gjson.Parse(quoted).Str
+	}
+	return quoted[1 : len(quoted)-1]
 }
 
 // scalar returns the text of a string, number or boolean. It may share the reply's memory.
@@ -135,13 +148,13 @@ func scalar(raw string) (string, bool) {
 	case '{', '[':
 		return "", false
 	case '"':
-		return gjson.Parse(raw).Str, true
+		return unquote(raw), true
 	}
 	return raw, true
 }
 
 func convert[T any](o Object, key string, parse func(string) (T, error)) (v T) {
-	raw := o.need(key)
+	raw := o.need(key).raw
 	if raw == "" {
 		return v
 	}
@@ -226,11 +239,11 @@ func (o Object) IP(key string) string {
 
 // Object reads a nested object. A missing one stays as lenient as its parent.
 func (o Object) Object(key string) Object {
-	raw := o.need(key)
-	if raw == "" {
+	found := o.need(key)
+	if found.raw == "" {
 		return Object{reply: o.reply, raw: o.raw, lenient: o.lenient}
 	}
-	return o.reply.object(raw, nil)
+	return o.reply.object(found, nil)
 }
 
 // Keys returns the names of the fields.
@@ -245,26 +258,27 @@ func (o Object) Keys() []string {
 // Members yields the objects in a nested object, by name. Each is only valid until the next.
 func (o Object) Members(key string) iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
-		raw := o.need(key)
-		if raw != "" && raw[0] != '{' {
+		found := o.need(key)
+		if found.raw != "" && found.raw[0] != '{' {
 			o.Fail(strconv.Quote(key))
 			return
 		}
 		var member Object
-		gjson.Parse(raw).ForEach(func(name, value gjson.Result) bool {
-			member = o.reply.object(value.Raw, member.fields)
-			return o.Err() == nil && yield(own(name.Str), member)
-		})
+		for name, value := range o.reply.members(found) {
+			if member = o.reply.object(value, member.fields); o.Err() != nil || !yield(own(unquote(name)), member) {
+				return
+			}
+		}
 	}
 }
 
 // Items yields the JSON of each item of a list. Anything else counts as a list of one.
 func Items(raw string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if strings.HasPrefix(raw, "[") {
-			gjson.Parse(raw).ForEach(func(_, value gjson.Result) bool { return yield(value.Raw) })
-		} else if raw != "" {
-			yield(raw)
+		for item := range new(splitter).items(span{raw: strings.TrimSpace(raw)}) {
+			if !yield(item.raw) {
+				return
+			}
 		}
 	}
 }
@@ -273,8 +287,8 @@ func Items(raw string) iter.Seq[string] {
 func (o Object) List(key string) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
 		var item Object
-		for raw := range Items(o.need(key)) {
-			if item = o.reply.object(raw, item.fields); o.Err() != nil || !yield(item) {
+		for found := range o.reply.items(o.need(key)) {
+			if item = o.reply.object(found, item.fields); o.Err() != nil || !yield(item) {
 				return
 			}
 		}
@@ -284,7 +298,7 @@ func (o Object) List(key string) iter.Seq[Object] {
 // Texts reads a list of strings, or a lone one.
 func (o Object) Texts(key string) []string {
 	var texts []string
-	for raw := range Items(o.need(key)) {
+	for raw := range Items(o.need(key).raw) {
 		text, ok := scalar(raw)
 		if !ok {
 			o.Fail(strconv.Quote(key))

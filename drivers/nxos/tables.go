@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,6 +110,7 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) (table []drivers.ARPE
 		return nil, drivers.Errorf(drivers.ErrUnsupported, "VRF support has not been added for this getter on this platform.")
 	}
 	err := nexus.EachRow(ctx, d.api, "show ip arp", "vrf", func(instance jsonreply.Object) {
+		table = slices.Grow(table, instance.MostRows())
 		for row := range nexus.Rows(instance, "adj") {
 			entry := drivers.ARPEntry{Interface: row.Text("intf-out"), IP: row.IP("ip-addr-out"), Age: nexus.ARPAge(row.Maybe().Text("time-stamp"))}
 			entry.MAC, _ = netparse.MAC(row.Maybe().Text("mac")) // An incomplete entry has none.
@@ -119,14 +121,19 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) (table []drivers.ARPE
 }
 
 // MACTable implements drivers.MACTableGetter.
-func (d *Driver) MACTable(ctx context.Context) (table []drivers.MACEntry, _ error) {
-	err := nexus.EachRow(ctx, d.api, "show mac address-table", "mac_address", func(row jsonreply.Object) {
+func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
+	reply, err := d.api.JSON(ctx, "show mac address-table")
+	if err != nil {
+		return nil, err
+	}
+	table := make([]drivers.MACEntry, 0, reply.MostRows())
+	for row := range nexus.Rows(reply, "mac_address") {
 		entry := drivers.MACEntry{MAC: row.MAC("disp_mac_addr"), Interface: row.Text("disp_port"), Active: true}
 		entry.VLAN, _ = strconv.Atoi(row.Text("disp_vlan")) // The switch's own addresses have a dash.
 		entry.Static = !row.Maybe().Is("disp_is_static", "0") && !row.Maybe().Is("disp_is_static", "disabled")
 		table = append(table, entry)
-	})
-	return table, err
+	}
+	return table, reply.Err()
 }
 
 // BGPNeighbors implements drivers.BGPNeighborsGetter.

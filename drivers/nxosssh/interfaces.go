@@ -167,11 +167,11 @@ func (d *Driver) Optics(ctx context.Context) (drivers.Table[string, drivers.Opti
 func parseOptics(t *netparse.Table, output string) (ports drivers.Table[string, drivers.Optics]) {
 	const unknown = -100
 	var name string
-	seen := map[string]bool{}
+	var seen [3]bool
 	for line, words := range t.Rows(output) {
 		if strings.HasPrefix(line, "Ether") {
 			name = words[0]
-			clear(seen)
+			clear(seen[:])
 			continue
 		}
 		if label, text, ok := strings.Cut(strings.TrimSpace(line), " is "); ok && name != "" {
@@ -182,12 +182,12 @@ func parseOptics(t *netparse.Table, output string) (ports drivers.Table[string, 
 			}
 			continue
 		}
-		port, reading := ports.Find(name), words[0]
-		figure := netparse.After(words, "Power")
-		if reading == "Current" {
-			figure = netparse.After(words, reading)
+		reading := slices.Index([]string{"Rx", "Tx", "Current"}, words[0])
+		if reading < 0 {
+			continue
 		}
-		if port == nil || seen[reading] || reading != "Rx" && reading != "Tx" && reading != "Current" || figure == "Alarms" || figure == "Measurement" {
+		port, figure := ports.Find(name), netparse.After(words, []string{"Power", "Power", "Current"}[reading])
+		if port == nil || seen[reading] || figure == "Alarms" || figure == "Measurement" {
 			continue
 		}
 		seen[reading] = true
@@ -199,7 +199,7 @@ func parseOptics(t *netparse.Table, output string) (ports drivers.Table[string, 
 		}
 		state := &port.PhysicalChannels.Channel[0].State
 		if level, err := strconv.ParseFloat(figure, 64); err == nil && level > unknown { // It is N/A with no light.
-			map[string]*drivers.OpticsLevel{"Rx": &state.InputPower, "Tx": &state.OutputPower, "Current": &state.LaserBiasCurrent}[reading].Instant = level
+			[]*drivers.OpticsLevel{&state.InputPower, &state.OutputPower, &state.LaserBiasCurrent}[reading].Instant = level
 		}
 	}
 	return ports

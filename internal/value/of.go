@@ -152,7 +152,7 @@ func structConverter(t reflect.Type) converter {
 				d.entries = append(d.entries, entry{f.name, f.convert(field)})
 			}
 		}
-		d.reindex()
+		// It has no index: one for each row of a table would cost more than the row.
 		return d
 	}
 }

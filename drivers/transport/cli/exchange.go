@@ -29,7 +29,7 @@ const (
 	// writeSize keeps SSH's packet buffer small, and a write within any device's window.
 	writeSize = 1024
 	// pooledText is the largest buffer worth keeping for the next command.
-	pooledText = 256 << 10
+	pooledText = 2 << 20
 )
 
 var pagerMark = sync.OnceValue(func() *regexp.Regexp {

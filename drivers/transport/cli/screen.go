@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -51,6 +52,9 @@ func (s *screen) print(text []byte) {
 		} else {
 			s.newLine() // netmiko's reading of a lone carriage return, which loses nothing.
 		}
+	}
+	if len(text) >= cap(s.text)-len(s.text) {
+		s.text = slices.Grow(s.text, len(s.text)+len(text)) // append's steps of a quarter would copy a long reply five times.
 	}
 	s.text = append(s.text, text...)
 }
