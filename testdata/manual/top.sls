@@ -1,0 +1,3 @@
+base:
+  'sw* or edge-*':
+    - ntp
