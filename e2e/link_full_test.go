@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -99,8 +100,8 @@ func TestFullLinkKeepsAReturnWhileTheMasterIsDown(t *testing.T) {
 		m.Restart(t)
 		lab.Eventually(t, "the return is sent", func() bool { return l.Stats().KeptReturns == 0 })
 		// The return may precede the lab's listener, so ask the job cache.
-		if output, _ := m.CLI(t, "salt-run", "--out=txt", "jobs.lookup_jid", job.JID); output != "sw1: late\n" {
-			t.Errorf("the job cache has %q", output)
+		if output, err := m.Command(t, "salt-run", "--out=txt", "jobs.lookup_jid", job.JID).Output(); string(output) != "sw1: late\n" {
+			t.Errorf("the job cache has %q: %v", output, err)
 		}
 		lab.Check(t, l.WaitConnected(t.Context()))
 		l.roundTrip(t, m, s, "sw1")
@@ -150,9 +151,11 @@ func TestFullLinkWithSigningAndFiltering(t *testing.T) {
 			"master_sign_pubkey": true, "zmq_filtering": true, "signing_algorithm": "PKCS1v15-SHA1",
 			"require_minion_sign_messages": true, "drop_messages_signature_fail": true,
 		}})
-		keys, _ := m.CLI(t, "salt-key", "--no-color", "-f", "master.pub")
+		keys, _ := m.CLI(t, "salt-key", "--no-color", "-F")
+		_, keys, _ = strings.Cut(keys, "master.pub:")
+		finger := regexp.MustCompile(`([0-9a-f]{2}:){31}[0-9a-f]{2}`).FindString(keys)
 		opts := master.Options{
-			PKIDir: t.TempDir(), MasterFinger: regexp.MustCompile(`([0-9a-f]{2}:){31}[0-9a-f]{2}`).FindString(keys),
+			PKIDir: t.TempDir(), MasterFinger: finger,
 			VerifyMasterPubkeySign: true, AlwaysVerifySignature: true, SignPubMessages: true, MinionSignMessages: true, Filtering: true,
 		}
 		if opts.MasterFinger == "" {

@@ -32,7 +32,11 @@ real: {salt.state: [{tgt: orch-1}, {sls: orch.good}, {require: [dry]}]}
 bad: {salt.state: [{tgt: orch-1}, {sls: [orch.site]}, {pillar: {why: from the runner}}, {require: [real]}]}
 rescue: {salt.function: [{name: service.start}, {tgt: orch-1}, {arg: [ntp]}, {onfail: [bad]}]}`,
 	})
-	m.StartProxy(t, saltgate(t), lab.ProxyOptions{ID: "orch-1"})
+	m.StartProxy(t, saltgate(t), lab.ProxyOptions{ID: "orch-pool", Members: []string{"orch-1"}})
+
+	// The control proxy has no device, but runs the states that need none.
+	got := m.Call(t, "orch-pool", "state.template_str", "a: {module.run: [{file.write: [note, text]}]}\nntp: service.running")
+	wantOutput(t, got.String(), got.Retcode, 2, "Wrote 1 lines", "no device")
 
 	output, code := m.CLI(t, "salt", "--no-color", "orch-1", "state.apply", "orch.site")
 	wantOutput(t, output, code, 1,
