@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -151,15 +150,15 @@ func TestFullLinkWithSigningAndFiltering(t *testing.T) {
 			"master_sign_pubkey": true, "zmq_filtering": true, "signing_algorithm": "PKCS1v15-SHA1",
 			"require_minion_sign_messages": true, "drop_messages_signature_fail": true,
 		}})
-		keys, _ := m.CLI(t, "salt-key", "--no-color", "-F")
-		_, keys, _ = strings.Cut(keys, "master.pub:")
-		finger := regexp.MustCompile(`([0-9a-f]{2}:){31}[0-9a-f]{2}`).FindString(keys)
-		opts := master.Options{
-			PKIDir: t.TempDir(), MasterFinger: finger,
-			VerifyMasterPubkeySign: true, AlwaysVerifySignature: true, SignPubMessages: true, MinionSignMessages: true, Filtering: true,
+		// This is what salt-key prints, but 3008's leaves out the master's own keys.
+		finger, err := exec.Command(salt.Python(t), "-c", "import sys, salt.utils.crypt as c; print(c.pem_finger(sys.argv[1]))",
+			filepath.Join(m.PKIDir, "master.pub")).Output()
+		if err != nil || len(finger) < 95 {
+			t.Fatalf("Salt gave the fingerprint %q: %v", finger, err)
 		}
-		if opts.MasterFinger == "" {
-			t.Fatalf("salt-key printed %s", keys)
+		opts := master.Options{
+			PKIDir: t.TempDir(), MasterFinger: string(finger),
+			VerifyMasterPubkeySign: true, AlwaysVerifySignature: true, SignPubMessages: true, MinionSignMessages: true, Filtering: true,
 		}
 		lab.CopyFile(t, filepath.Join(m.PKIDir, "master_sign.pub"), filepath.Join(opts.PKIDir, "master_sign.pub"))
 		l := startLink(t, opts, m)
