@@ -6,7 +6,11 @@ import "saltgate/proxy/beacon"
 // All returns every kind of beacon.
 func All() []beacon.Kind {
 	return []beacon.Kind{
+		diskusage,
+		inotify,
+		load,
 		napalm,
 		reachable,
+		service,
 	}
 }

@@ -44,7 +44,7 @@ type Command struct {
 
 // Run runs a command, in a dry run too: conditions and templates need them to look around.
 func (m Machine) Run(ctx context.Context, c Command) (drivers.Exit, error) {
-	command, err := c.prepare()
+	command, err := c.prepare(m.shell(ctx))
 	if err != nil {
 		return drivers.Exit{}, err
 	}
@@ -66,6 +66,14 @@ func (m Machine) Run(ctx context.Context, c Command) (drivers.Exit, error) {
 	return exit, err
 }
 
+// shell is that of a host's login, which Salt's commands get too.
+func (m Machine) shell(ctx context.Context) (path string) {
+	if Has[drivers.System](m.job) && m.job.Minion.Ready(ctx) == nil {
+		path, _ = m.job.Minion.Grains().At("shell").(string)
+	}
+	return path
+}
+
 // Report returns an exit as cmd.run_all does.
 func Report(exit drivers.Exit) *value.Dict {
 	return value.DictOf("pid", exit.PID, "retcode", exit.Status, "stdout", exit.Stdout, "stderr", exit.Stderr)
@@ -81,7 +89,7 @@ func (c Command) excuses(exit drivers.Exit) bool {
 		listed("success_stderr", func(part string) bool { return strings.Contains(exit.Stderr, part) })
 }
 
-func (c Command) prepare() (command drivers.Command, err error) {
+func (c Command) prepare(shell string) (command drivers.Command, err error) {
 	o := c.Options
 	command = drivers.Command{
 		Dir: o.Text("cwd"), User: o.Text("runas"), Stdin: o.Text("stdin"), Combined: c.Combined,
@@ -90,7 +98,7 @@ func (c Command) prepare() (command drivers.Command, err error) {
 	if words, ok := value.Items(c.Line); ok {
 		command.Args = state.Texts(words)
 	} else if c.Shell {
-		command.Args = []string{cmp.Or(o.Text("shell"), "/bin/sh"), "-c", value.Str(c.Line)}
+		command.Args = []string{cmp.Or(o.Text("shell"), shell, "/bin/sh"), "-c", value.Str(c.Line)}
 	} else if command.Args, err = shlex.Split(value.Str(c.Line)); err != nil {
 		return command, call.Invalid("the command cannot be split into words: %v", err)
 	}

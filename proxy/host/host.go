@@ -1,8 +1,10 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strconv"
@@ -20,13 +22,18 @@ type Machine struct{ job *call.Job }
 // Of returns a job's machine.
 func Of(j *call.Job) Machine { return Machine{j} }
 
+// Settled fails for a minion with no usable pillar, where nothing says which machine is meant.
+func Settled(ctx context.Context, j *call.Job) error {
+	if _, err := j.Minion.Device(); err != nil {
+		return j.Minion.Ready(ctx)
+	}
+	return nil
+}
+
 // on calls use with the device if that is a host, and otherwise with this host.
 func on[T any](ctx context.Context, j *call.Job, use func(context.Context, drivers.Host) (T, error)) (answer T, err error) {
-	if _, err := j.Minion.Device(); err != nil {
-		// With no usable pillar, nothing says that this host is the one that is meant.
-		if err := j.Minion.Ready(ctx); err != nil {
-			return answer, err
-		}
+	if err := Settled(ctx, j); err != nil {
+		return answer, err
 	}
 	if Has[drivers.Host](j) {
 		return Read(ctx, j, use)
@@ -107,6 +114,51 @@ func (m Machine) Remove(ctx context.Context, name string) error {
 	}
 	return m.change(ctx, func(ctx context.Context, h drivers.Host) error { return h.Remove(ctx, name) })
 }
+
+// ExpandHome replaces a leading ~ or ~user, on a host that has accounts.
+func (m Machine) ExpandHome(ctx context.Context, name string) (string, error) {
+	first, _, _ := strings.Cut(name, "/")
+	user, tilde := strings.CutPrefix(first, "~")
+	if !tilde || !Has[drivers.Accounts](m.job) {
+		return name, nil
+	}
+	self, err := m.Self(ctx)
+	if err != nil {
+		return name, err
+	}
+	account, err := Ask(ctx, m.job, drivers.Accounts.Account, cmp.Or(user, self.User))
+	if account == nil {
+		return name, err
+	}
+	return account.Home + name[len(first):], nil
+}
+
+// Details describes a path on a host that has a file tree, or with follow what it leads to.
+func (m Machine) Details(ctx context.Context, name string, follow bool) (drivers.FileDetails, error) {
+	return Read(ctx, m.job, func(ctx context.Context, t drivers.FileTree) (drivers.FileDetails, error) {
+		return t.Details(ctx, name, follow)
+	})
+}
+
+// List describes what a directory holds, and with deep all below it too.
+func (m Machine) List(ctx context.Context, name string, deep bool) ([]drivers.FileDetails, error) {
+	return Read(ctx, m.job, func(ctx context.Context, t drivers.FileTree) ([]drivers.FileDetails, error) {
+		return t.List(ctx, name, deep)
+	})
+}
+
+// Symlink makes a link, in place of anything but a directory.
+func (m Machine) Symlink(ctx context.Context, name, target string, access drivers.Access) error {
+	return Change(ctx, m.job, func(ctx context.Context, t drivers.FileTree) error { return t.Symlink(ctx, name, target, access) })
+}
+
+// Rename moves a path.
+func (m Machine) Rename(ctx context.Context, from, to string) error {
+	return Change(ctx, m.job, func(ctx context.Context, t drivers.FileTree) error { return t.Rename(ctx, from, to) })
+}
+
+// Octal writes a mode as Salt does.
+func Octal(mode int) string { return fmt.Sprintf("%04o", mode) }
 
 // ReadAccess reads the parameters "user" and "group", and a mode in octal digits from the named one.
 func ReadAccess(a call.Args, modeParam string) (drivers.Access, error) {

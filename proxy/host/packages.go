@@ -75,8 +75,19 @@ type Altered struct {
 	Now, Changes *value.Dict
 }
 
+// InstallParams are the parameters that Install reads.
+func InstallParams() call.Params {
+	return call.Params{call.Text("fromrepo").Or(nil), call.Flag("install_recommends", true)}
+}
+
 // Install installs packages.
-func Install(ctx context.Context, j *call.Job, packages []drivers.Package) (Altered, error) {
+func Install(ctx context.Context, j *call.Job, packages []drivers.Package, a call.Args) (Altered, error) {
+	opts := drivers.InstallOptions{Repository: a.Text("fromrepo"), NoRecommends: a.Value("install_recommends") == false}
+	if opts != (drivers.InstallOptions{}) {
+		return alter(ctx, j, func(ctx context.Context, p drivers.PackageIndex) error {
+			return p.InstallPackagesWith(ctx, packages, opts)
+		})
+	}
 	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.InstallPackages(ctx, packages) })
 }
 
@@ -85,13 +96,28 @@ func Uninstall(ctx context.Context, j *call.Job, names []string) (Altered, error
 	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.RemovePackages(ctx, names) })
 }
 
+// Purge removes packages with their configuration files.
+func Purge(ctx context.Context, j *call.Job, names []string) (Altered, error) {
+	return alter(ctx, j, func(ctx context.Context, p drivers.PackageIndex) error { return p.PurgePackages(ctx, names) })
+}
+
+// Newer returns the named packages, or else the installed ones, that have a newer version.
+func Newer(ctx context.Context, j *call.Job, refresh bool, names []string) ([]drivers.Package, error) {
+	if refresh {
+		if err := Refresh(ctx, j); err != nil {
+			return nil, err
+		}
+	}
+	return Ask(ctx, j, drivers.PackageIndex.NewerPackages, names)
+}
+
 // Upgrade upgrades all packages.
 func Upgrade(ctx context.Context, j *call.Job) (Altered, error) {
 	return alter(ctx, j, func(ctx context.Context, p drivers.Packages) error { return p.UpgradePackages(ctx) })
 }
 
 // alter finds what work changed, even if it failed part of the way.
-func alter(ctx context.Context, j *call.Job, work func(context.Context, drivers.Packages) error) (Altered, error) {
+func alter[C any](ctx context.Context, j *call.Job, work func(context.Context, C) error) (Altered, error) {
 	before, err := Installed(ctx, j)
 	if err != nil {
 		return Altered{}, err

@@ -10,9 +10,11 @@ import (
 	"saltgate/proxy/modules/config"
 	"saltgate/proxy/modules/cp"
 	"saltgate/proxy/modules/defaults"
+	"saltgate/proxy/modules/disk"
 	"saltgate/proxy/modules/event"
 	"saltgate/proxy/modules/file"
 	"saltgate/proxy/modules/grains"
+	"saltgate/proxy/modules/group"
 	"saltgate/proxy/modules/hashutil"
 	"saltgate/proxy/modules/iosconfig"
 	"saltgate/proxy/modules/log"
@@ -39,9 +41,12 @@ import (
 	"saltgate/proxy/modules/slsutil"
 	"saltgate/proxy/modules/snmp"
 	"saltgate/proxy/modules/state"
+	"saltgate/proxy/modules/status"
 	"saltgate/proxy/modules/sys"
+	"saltgate/proxy/modules/system"
 	"saltgate/proxy/modules/test"
 	"saltgate/proxy/modules/textfsm"
+	"saltgate/proxy/modules/user"
 	"saltgate/proxy/modules/users"
 	"saltgate/proxy/states"
 )
@@ -57,9 +62,11 @@ func Registry() *call.Registry {
 		config.Funcs(),
 		cp.Funcs(),
 		defaults.Funcs(),
+		disk.Funcs(),
 		event.Funcs(),
 		file.Funcs(),
 		grains.Funcs(),
+		group.Funcs(),
 		hashutil.Funcs(),
 		iosconfig.Funcs(),
 		log.Funcs(),
@@ -86,9 +93,12 @@ func Registry() *call.Registry {
 		slsutil.Funcs(),
 		snmp.Funcs(),
 		state.Funcs(),
+		status.Funcs(),
 		sys.Funcs(),
+		system.Funcs(),
 		test.Funcs(),
 		textfsm.Funcs(),
+		user.Funcs(),
 		users.Funcs(),
 	)
 }

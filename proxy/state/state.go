@@ -49,6 +49,8 @@ type Call struct {
 	ID, SLS, Name string
 	// Watched lists, for OnWatch, the watched states that changed, each as "module: id".
 	Watched []string
+	// RequiredFiles lists the names of the file states that this one depends on.
+	RequiredFiles []string
 }
 
 // Test reports whether the state must only say what it would change.

@@ -11,6 +11,7 @@ import (
 	"saltgate/proxy/states/event"
 	"saltgate/proxy/states/file"
 	"saltgate/proxy/states/grains"
+	"saltgate/proxy/states/group"
 	"saltgate/proxy/states/loop"
 	"saltgate/proxy/states/module"
 	"saltgate/proxy/states/netconfig"
@@ -25,6 +26,7 @@ import (
 	"saltgate/proxy/states/service"
 	"saltgate/proxy/states/snmp"
 	"saltgate/proxy/states/test"
+	"saltgate/proxy/states/user"
 )
 
 // All returns every state function.
@@ -35,6 +37,7 @@ func All() []state.Func {
 		event.Funcs(),
 		file.Funcs(),
 		grains.Funcs(),
+		group.Funcs(),
 		loop.Funcs(),
 		module.Funcs(),
 		netconfig.Funcs(),
@@ -49,6 +52,7 @@ func All() []state.Func {
 		service.Funcs(),
 		snmp.Funcs(),
 		test.Funcs(),
+		user.Funcs(),
 	)
 }
 

@@ -15,7 +15,8 @@ facts() {
 	cat /etc/machine-id; section
 	dpkg --print-architecture || rpm --eval '%{_host_cpu}'; section
 	if systemd; then echo systemd; elif [ -f /etc/inittab ]; then echo sysvinit; else echo unknown; fi; section
-	printf '%s\000' "$PWD" "$PATH" "${SHELL:-/bin/sh}"
+	case ${SHELL##*/} in sh | ash | bash | dash | ksh | zsh) ;; *) SHELL=/bin/sh ;; esac
+	printf '%s\000' "$PWD" "$PATH" "$SHELL"
 }
 
 activity() {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,7 +22,7 @@ import (
 func Funcs() []call.Func {
 	at := call.Text("path")
 	lines := call.Params{at, call.Rest, call.Any("args").Or(nil)}
-	return []call.Func{
+	return slices.Concat(accessFuncs(), editFuncs(), treeFuncs(), []call.Func{
 		{Name: "file.read", Doc: "Return a file's content.", Params: call.Params{at, call.Flag("binary", false)}, Run: read},
 		{Name: "file.write", Doc: "Replace a file with one line for each argument.", Params: lines, Run: writer(false)},
 		{Name: "file.append", Doc: "Add one line to a file for each argument.", Params: lines, Run: writer(true)},
@@ -37,7 +38,7 @@ func Funcs() []call.Func {
 			Name: "file.apply_template_on_contents", Doc: "Render a text with Jinja. context is laid over defaults.", Run: applyTemplate,
 			Params: call.Params{call.Text("contents"), call.Text("template"), call.Dict("context").Or(nil), call.Dict("defaults").Or(nil), call.Text("saltenv").Or(nil)},
 		},
-	}
+	})
 }
 
 type body = func(context.Context, *call.Job, call.Args) (value.Value, error)

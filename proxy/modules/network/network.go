@@ -1,5 +1,5 @@
 // Package network is the part of Salt's network module that works on a proxy:
-// address arithmetic, and the addresses of the host that it runs on.
+// address arithmetic, and the addresses of a Linux host, or else of the one that it runs on.
 package network
 
 import (

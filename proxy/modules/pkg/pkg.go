@@ -3,6 +3,7 @@ package pkg
 
 import (
 	"context"
+	"slices"
 
 	"saltgate/drivers"
 	"saltgate/internal/value"
@@ -17,14 +18,14 @@ func Funcs() []call.Func {
 	funcs := []call.Func{
 		{Name: "pkg.list_pkgs", Doc: "Return the installed packages and their versions.", Run: list},
 		{Name: "pkg.version", Doc: "Return a package's version, which is empty if it is not installed, or a mapping for several.", Params: call.Params{call.Rest}, Run: versions},
-		{Name: "pkg.install", Doc: "Install a package, or the list in pkgs.", Params: call.Params{name, call.Flag("refresh", false), version, pkgs}, Run: install},
+		{Name: "pkg.install", Doc: "Install a package, or the list in pkgs.", Params: append(call.Params{name, call.Flag("refresh", false), version, pkgs}, host.InstallParams()...), Run: install},
 		{Name: "pkg.remove", Doc: "Remove a package, or the list in pkgs.", Params: call.Params{name, pkgs, version}, Run: remove},
 		{Name: "pkg.upgrade", Doc: "Upgrade all packages, and return the old and new versions.", Params: call.Params{call.Flag("refresh", true)}, Run: upgrade},
 	}
 	for i := range funcs {
 		funcs[i].Supports = drivers.Supports[drivers.Packages]
 	}
-	return funcs
+	return append(funcs, indexFuncs()...)
 }
 
 func list(ctx context.Context, j *call.Job, _ call.Args) (value.Value, error) {
@@ -43,11 +44,15 @@ func pick(installed *value.Dict, names []string) *value.Dict {
 
 func versions(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	installed, err := host.Installed(ctx, j)
-	names := state.Texts(a.Rest)
+	return oneOrAll(installed, state.Texts(a.Rest)), err
+}
+
+// oneOrAll is pick, but for one name only its version.
+func oneOrAll(versions *value.Dict, names []string) value.Value {
 	if len(names) == 1 {
-		return pick(installed, names).At(names[0]), err
+		return pick(versions, names).At(names[0])
 	}
-	return pick(installed, names), err
+	return pick(versions, names)
 }
 
 func requested(a call.Args) ([]drivers.Package, error) {
@@ -66,7 +71,7 @@ func install(ctx context.Context, j *call.Job, a call.Args) (value.Value, error)
 	if err != nil {
 		return nil, err
 	}
-	altered, err := host.Install(ctx, j, packages)
+	altered, err := host.Install(ctx, j, packages, a)
 	if host.Has[drivers.OutcomeReporter](j) {
 		return pick(altered.Now, host.Names(packages)), err
 	}
@@ -78,7 +83,16 @@ func remove(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) 
 	if err != nil {
 		return nil, err
 	}
-	altered, err := host.Uninstall(ctx, j, host.Names(packages))
+	installed, err := host.Installed(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	// apt fails on a name that it has never heard of.
+	names := slices.DeleteFunc(host.Names(packages), func(name string) bool { return !installed.Has(name) })
+	if len(names) == 0 && !host.Has[drivers.OutcomeReporter](j) {
+		return value.NewDict(0), nil
+	}
+	altered, err := host.Uninstall(ctx, j, names)
 	if host.Has[drivers.OutcomeReporter](j) {
 		return altered.Now, err
 	}

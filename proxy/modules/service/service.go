@@ -3,9 +3,10 @@ package service
 
 import (
 	"context"
-	"slices"
+	"strings"
 
 	"saltgate/drivers"
+	"saltgate/internal/pyre"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
 	"saltgate/proxy/host"
@@ -24,7 +25,9 @@ func Funcs() []call.Func {
 			},
 		},
 		define[drivers.Services]("available", "Report whether a service exists.", available),
-		define[drivers.Services]("status", "Report whether a service is running.", asks(drivers.Services.ServiceRunning)),
+		define[drivers.Services]("status", "Report whether a service is running, or for a glob each that matches.", status),
+		define[drivers.Services]("missing", "Report whether a service does not exist.", not(available)),
+		define[drivers.Services]("disabled", "Report whether a service does not start at boot.", not(asks(drivers.Services.ServiceEnabled))),
 		define[drivers.Services]("enabled", "Report whether a service starts at boot.", asks(drivers.Services.ServiceEnabled)),
 		define[drivers.Services]("start", "Start a service.", tells(drivers.Services.StartService, "running")),
 		define[drivers.Services]("stop", "Stop a service.", tells(drivers.Services.StopService, "stopped")),
@@ -45,8 +48,34 @@ func define[C any](name, doc string, run body) call.Func {
 }
 
 func available(ctx context.Context, j *call.Job, name string) (value.Value, error) {
+	return host.ServiceExists(ctx, j, name)
+}
+
+func not(run body) body {
+	return func(ctx context.Context, j *call.Job, name string) (value.Value, error) {
+		answer, err := run(ctx, j, name)
+		return answer == false, err
+	}
+}
+
+func status(ctx context.Context, j *call.Job, glob string) (value.Value, error) {
+	if !strings.ContainsAny(glob, "*?[") {
+		return host.Ask(ctx, j, drivers.Services.ServiceRunning, glob)
+	}
 	names, err := host.ServiceNames(ctx, j)
-	return slices.Contains(names, name), err
+	all := value.NewDict(0)
+	for _, name := range names {
+		// A template such as getty@ is nothing that can run.
+		if !pyre.Fnmatch(name, glob) || strings.HasSuffix(name, "@") {
+			continue
+		}
+		running, err := host.Ask(ctx, j, drivers.Services.ServiceRunning, name)
+		if err != nil {
+			return nil, err
+		}
+		all.Set(name, running)
+	}
+	return all, err
 }
 
 func asks(method func(drivers.Services, context.Context, string) (bool, error)) body {

@@ -20,8 +20,9 @@ type turn struct {
 	// trial is a dry run for a prereq.
 	trial bool
 	// reacting calls OnWatch in place of Run.
-	reacting bool
-	watched  []string
+	reacting      bool
+	watched       []string
+	requiredFiles []string
 }
 
 // dry reports whether the state itself asks for a dry run. It can ask for one, but never end one.
@@ -138,7 +139,7 @@ func invoke(ctx context.Context, j *call.Job, fn *state.Func, t turn, keywords *
 	if t.reacting {
 		body = fn.OnWatch
 	}
-	return body(ctx, &state.Call{Args: args, Job: j, ID: t.ID, SLS: t.SLS, Name: value.Str(keywords.At("name")), Watched: t.watched})
+	return body(ctx, &state.Call{Args: args, Job: j, ID: t.ID, SLS: t.SLS, Name: value.Str(keywords.At("name")), Watched: t.watched, RequiredFiles: t.requiredFiles})
 }
 
 // bar returns the result of a state whose function the minion's settings keep from being called.

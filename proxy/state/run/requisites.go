@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"saltgate/internal/value"
 	"saltgate/proxy/state"
 	"saltgate/proxy/state/compile"
 )
@@ -102,6 +103,16 @@ func (r *runner) watched(step *compile.Step) (names []string) {
 	for _, link := range step.Needs {
 		if link.Kinds&compile.Watch != 0 && r.resultOf(link.From).changed() {
 			names = append(names, link.From.Module+": "+link.From.ID)
+		}
+	}
+	return names
+}
+
+// requiredFiles names the file states that a step depends on, whose files its clean must keep.
+func requiredFiles(step *compile.Step) (names []string) {
+	for _, link := range step.Needs {
+		if link.From.Module == "file" {
+			names = append(names, value.Str(link.From.Name))
 		}
 	}
 	return names

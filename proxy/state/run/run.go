@@ -102,10 +102,10 @@ func (r *runner) step(ctx context.Context, step *compile.Step) (stop bool) {
 	case verdict.skipped != nil:
 		res = verdict.skipped
 	case step.Trial:
-		r.tried[c] = r.attempt(ctx, turn{Chunk: c, trial: true})
+		r.tried[c] = r.attempt(ctx, turn{Chunk: c, trial: true, requiredFiles: requiredFiles(step)})
 		return false
 	default:
-		res = r.call(ctx, turn{Chunk: c})
+		res = r.call(ctx, turn{Chunk: c, requiredFiles: requiredFiles(step)})
 		if verdict.changed && res.Changes.Len() == 0 && !res.excused && !res.malformed {
 			res = r.call(ctx, turn{Chunk: c, reacting: true, watched: r.watched(step)})
 		}

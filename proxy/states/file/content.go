@@ -34,8 +34,8 @@ func originOf(c *state.Call) (origin string, _ error) {
 	return "source", nil
 }
 
-// contentOf returns what the file should hold.
-func contentOf(ctx context.Context, c *state.Call, origin string) (_ string, err error) {
+// contentOf returns what the file should hold. A source's template also gets the variables in about.
+func contentOf(ctx context.Context, c *state.Call, origin string, about *value.Dict) (_ string, err error) {
 	var t render.Template
 	variables := value.NewDict(0)
 	switch origin {
@@ -46,8 +46,8 @@ func contentOf(ctx context.Context, c *state.Call, origin string) (_ string, err
 		if t, source, err = fetch(ctx, c); err != nil {
 			return "", fmt.Errorf("Unable to manage file: %w", err)
 		}
-		variables = value.DictOf("name", c.Name, "source", source, "user", c.Value("user"), "group", c.Value("group"), "mode", c.Value("mode"))
-		variables.Update(c.Keywords)
+		variables = value.DictOf("source", source)
+		variables.Update(about)
 	default:
 		if t.Source, err = inline(c, origin); err != nil {
 			return "", err

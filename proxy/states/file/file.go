@@ -17,17 +17,9 @@ import (
 
 // Funcs returns the module's functions.
 func Funcs() []state.Func {
-	return []state.Func{Managed(), {
-		Name: "file.directory", Uses: "file.write", Doc: "Make sure that a directory exists, with the given owner and mode.", Run: directory,
-		Params: call.Params{
-			call.Text("name"), call.Text("user").Or(nil), call.Text("group").Or(nil), call.Text("dir_mode").Or(nil), call.Text("mode").Or(nil),
-			call.Flag("makedirs", false), call.Flag("force", false), call.Flag("allow_symlink", true),
-			// Salt reads this only with recurse.
-			call.Text("file_mode").Or(nil),
-		},
-	}, {
+	return append(editFuncs(), Managed(), directoryFunc(), symlinkFunc(), recurseFunc(), state.Func{
 		Name: "file.absent", Uses: "file.write", Doc: "Make sure that a file, link or directory does not exist.", Params: call.Params{call.Text("name")}, Run: absent,
-	}}
+	})
 }
 
 // target is the path that a state is about, as it is now.
@@ -39,10 +31,14 @@ type target struct {
 }
 
 func inspect(ctx context.Context, c *state.Call) (t target, err error) {
+	t.Machine = host.Of(c.Job)
+	if c.Name, err = t.ExpandHome(ctx, c.Name); err != nil {
+		return t, err
+	}
 	if !path.IsAbs(c.Name) {
 		return t, fmt.Errorf("Specified file %s is not an absolute path", c.Name)
 	}
-	t.Machine, t.path = host.Of(c.Job), path.Clean(c.Name)
+	t.path = path.Clean(c.Name)
 	t.FileInfo, t.exists, err = t.Stat(ctx, t.path)
 	return t, err
 }
@@ -57,12 +53,10 @@ func drift(have drivers.FileInfo, want drivers.Access) *value.Dict {
 		changes.Set("group", want.Group)
 	}
 	if want.Mode != nil && *want.Mode != have.Mode {
-		changes.Set("mode", octal(*want.Mode))
+		changes.Set("mode", host.Octal(*want.Mode))
 	}
 	return changes
 }
-
-func octal(mode int) string { return fmt.Sprintf("%04o", mode) }
 
 // parentReady makes the parent directory if makedirs asks for it, and reports whether it is there.
 func (t target) parentReady(ctx context.Context, c *state.Call, access drivers.Access) (bool, error) {
@@ -91,69 +85,4 @@ func absent(ctx context.Context, c *state.Call) (state.Result, error) {
 		return state.Result{}, err
 	}
 	return state.Succeed("Removed %s %s", lower, c.Name).With("removed", c.Name), nil
-}
-
-func directory(ctx context.Context, c *state.Call) (state.Result, error) {
-	modeParam := "dir_mode"
-	if c.Text(modeParam) == "" {
-		modeParam = "mode"
-	}
-	access, err := host.ReadAccess(c.Args, modeParam)
-	if err != nil {
-		return state.Result{}, err
-	}
-	t, err := inspect(ctx, c)
-	if err != nil {
-		return state.Result{}, err
-	}
-	changes := value.NewDict(1)
-	inTheWay := t.exists && !t.IsDir || t.IsLink && (c.Flag("force") || !c.Flag("allow_symlink"))
-	if inTheWay {
-		noun, lower := "Symlink", "symlink"
-		if t.IsFile {
-			noun, lower = "File", "file"
-		}
-		if !c.Flag("force") {
-			return state.Fail("Specified location %s exists and is a %s", t.path, lower), nil
-		}
-		changes.Set("forced", noun+map[bool]string{true: " would be", false: " was"}[c.Test()]+" forcibly replaced")
-	}
-	needed := value.DictOf("directory", "new")
-	if t.exists && !inTheWay {
-		if needed = drift(t.FileInfo, access); needed.Len() == 0 {
-			return state.Succeed("The directory %s is in the correct state", t.path), nil
-		}
-	}
-	changes.Set(t.path, needed)
-	res := state.Result{Outcome: state.Succeeded, Changes: changes}
-	switch {
-	case c.Test():
-		res.Outcome, res.Comment = state.Pending, "The following files will be changed:\n"
-		for what, v := range needed.All() {
-			res.Comment += fmt.Sprintf("%s: %s - %s\n", t.path, what, v)
-		}
-	case needed.Has("directory"):
-		err = t.makeDirectory(ctx, c, access)
-	default:
-		changes.Update(needed)
-		res.Comment, err = "Directory "+t.path+" updated", t.SetAccess(ctx, t.path, access)
-	}
-	if err != nil {
-		return state.Result{}, err
-	}
-	return res, nil
-}
-
-func (t target) makeDirectory(ctx context.Context, c *state.Call, access drivers.Access) error {
-	if ready, err := t.parentReady(ctx, c, access); err != nil {
-		return err
-	} else if !ready {
-		return fmt.Errorf("No directory to create %s in", t.path)
-	}
-	if t.exists {
-		if err := t.Remove(ctx, t.path); err != nil {
-			return err
-		}
-	}
-	return t.MkdirAll(ctx, t.path, access)
 }

@@ -79,7 +79,9 @@ func managed(ctx context.Context, c *state.Call) (res state.Result, err error) {
 	case m.IsFile && (origin == "" || !c.Flag("replace")):
 		return m.accessOnly(ctx)
 	}
-	content, err := contentOf(ctx, c, origin)
+	about := value.DictOf("name", c.Name, "user", c.Value("user"), "group", c.Value("group"), "mode", c.Value("mode"))
+	about.Update(c.Keywords)
+	content, err := contentOf(ctx, c, origin, about)
 	if err != nil {
 		return res, err
 	}
@@ -95,7 +97,7 @@ func (m management) accessOnly(ctx context.Context) (state.Result, error) {
 	switch {
 	case m.Test():
 		if res.Comment = "File " + m.Name + " not updated"; res.Changes.Has("mode") {
-			res.Comment = "File " + m.Name + " will be updated with permissions " + octal(*m.access.Mode) + " from its current state of " + octal(m.Mode)
+			res.Comment = "File " + m.Name + " will be updated with permissions " + host.Octal(*m.access.Mode) + " from its current state of " + host.Octal(m.Mode)
 		}
 		if res.Changes.Len() > 0 {
 			res.Outcome = state.Pending
@@ -190,12 +192,21 @@ func (m management) write(ctx context.Context, content string) error {
 	if err := m.check(ctx, content); err != nil {
 		return err
 	}
-	if m.IsLink && !m.Flag("follow_symlinks") {
+	if !m.IsLink || m.Flag("follow_symlinks") {
+		return m.WriteFile(ctx, m.path, content, m.access)
+	}
+	if !host.Has[drivers.FileTree](m.Job) {
 		if err := m.Remove(ctx, m.path); err != nil {
 			return err
 		}
+		return m.WriteFile(ctx, m.path, content, m.access)
 	}
-	return m.WriteFile(ctx, m.path, content, m.access)
+	// The link stays until the file that replaces it is whole.
+	draft := path.Join(path.Dir(m.path), ".saltgate-"+rand.Text())
+	if err := m.WriteFile(ctx, draft, content, m.access); err != nil {
+		return err
+	}
+	return m.Rename(ctx, draft, m.path)
 }
 
 // check gives check_cmd a copy of the new content, before the file is touched.

@@ -20,10 +20,11 @@ import (
 func Funcs() []state.Func {
 	name, refresh := call.Text("name"), call.Flag("refresh", nil)
 	params := call.Params{name, call.Text("version").Or(nil), call.Any("pkgs").Or(nil), refresh}
+	installing := slices.Concat(params, host.InstallParams())
 	return []state.Func{
-		{Name: "pkg.installed", Uses: "pkg.install", Doc: "Make sure that packages are installed. A version may end in *.", Params: params, Run: installed, OnWatch: installed},
+		{Name: "pkg.installed", Uses: "pkg.install", Doc: "Make sure that packages are installed. A version may end in *.", Params: installing, Run: installed, OnWatch: installed},
 		{Name: "pkg.removed", Uses: "pkg.install", Doc: "Make sure that packages are not installed.", Params: params, Run: removed, OnWatch: removed},
-		{Name: "pkg.latest", Uses: "pkg.install", Doc: "Make sure that packages are at their newest versions.", Params: params, Run: latest, OnWatch: latest},
+		{Name: "pkg.latest", Uses: "pkg.install", Doc: "Make sure that packages are at their newest versions.", Params: installing, Run: latest, OnWatch: latest},
 		{Name: "pkg.uptodate", Uses: "pkg.install", Doc: "Make sure that every installed package is at its newest version.", Params: call.Params{name, refresh}, Run: uptodate},
 	}
 }
@@ -104,7 +105,7 @@ func installed(ctx context.Context, c *state.Call) (state.Result, error) {
 			return state.Result{}, err
 		}
 	}
-	altered, err := host.Install(ctx, c.Job, s.lacking)
+	altered, err := host.Install(ctx, c.Job, s.lacking, c.Args)
 	res := state.Result{Changes: altered.Changes}
 	if err != nil {
 		return res, fmt.Errorf("An error was encountered while installing package(s): %w", err)
@@ -159,16 +160,6 @@ func removed(ctx context.Context, c *state.Call) (state.Result, error) {
 	return res, nil
 }
 
-// newer returns the packages that have a newer version, after a refresh if that is wanted.
-func newer(ctx context.Context, j *call.Job, refresh bool, names []string) ([]drivers.Package, error) {
-	if refresh {
-		if err := host.Refresh(ctx, j); err != nil {
-			return nil, err
-		}
-	}
-	return host.Ask(ctx, j, drivers.PackageIndex.NewerPackages, names)
-}
-
 func latest(ctx context.Context, c *state.Call) (state.Result, error) {
 	if !host.Has[drivers.PackageIndex](c.Job) {
 		return state.Fail("State pkg.latest is not available"), nil
@@ -178,7 +169,10 @@ func latest(ctx context.Context, c *state.Call) (state.Result, error) {
 	if err != nil || len(all) == 0 {
 		return state.Succeed("No packages to install provided"), err
 	}
-	stale, err := newer(ctx, c.Job, c.Value("refresh") != false, host.Names(all))
+	if c.Text("fromrepo") != "" {
+		return state.Fail("pkg.latest does not support fromrepo; use pkg.installed with a version"), nil
+	}
+	stale, err := host.Newer(ctx, c.Job, c.Value("refresh") != false, host.Names(all))
 	if err != nil {
 		return state.Result{}, err
 	}
@@ -195,9 +189,12 @@ func latest(ctx context.Context, c *state.Call) (state.Result, error) {
 	case c.Test():
 		return expected(state.Predict("The following packages would be installed/upgraded: %s", sortedNames(stale)), stale, s.versions, ""), nil
 	}
-	altered, err := host.Install(ctx, c.Job, stale)
+	altered, err := host.Install(ctx, c.Job, stale, c.Args)
 	res := state.Succeed("The following packages were successfully installed/upgraded: %s", sortedNames(stale))
 	res.Changes = altered.Changes
+	if current := slices.DeleteFunc(all, func(p drivers.Package) bool { return slices.Contains(host.Names(stale), p.Name) }); len(current) > 0 {
+		res.Comment += "\nThe following packages were already up-to-date: " + sortedNames(current)
+	}
 	if failed := slices.DeleteFunc(stale, func(p drivers.Package) bool { return altered.Changes.Has(p.Name) }); err == nil && len(failed) > 0 {
 		err = fmt.Errorf("The following packages failed to update: %s", sortedNames(failed))
 	}
@@ -208,7 +205,7 @@ func uptodate(ctx context.Context, c *state.Call) (state.Result, error) {
 	if !host.Has[drivers.PackageIndex](c.Job) {
 		return state.Fail("State pkg.uptodate is not available"), nil
 	}
-	stale, err := newer(ctx, c.Job, c.Flag("refresh"), nil)
+	stale, err := host.Newer(ctx, c.Job, c.Flag("refresh"), nil)
 	if err != nil || len(stale) == 0 {
 		return state.Succeed("System is already up-to-date"), err
 	}

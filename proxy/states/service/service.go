@@ -4,7 +4,6 @@ package service
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"saltgate/drivers"
@@ -38,8 +37,7 @@ type goal struct {
 // missing returns the result for a service that does not exist, which is a
 // fault only if it is needed. would says what a later run would do.
 func missing(ctx context.Context, c *state.Call, needed bool, would string) (res state.Result, is bool, err error) {
-	names, err := host.ServiceNames(ctx, c.Job)
-	if err != nil || slices.Contains(names, c.Name) {
+	if exists, err := host.ServiceExists(ctx, c.Job, c.Name); err != nil || exists {
 		return res, false, err
 	}
 	if needed && c.Test() {
@@ -62,8 +60,11 @@ func (g goal) reach(ctx context.Context, c *state.Call) (state.Result, error) {
 	}
 	if running == g.running {
 		res := state.Succeed("The service %s is already %s", c.Name, g.adjective)
+		if c.Value("enable") == nil {
+			return res, nil
+		}
 		enabled, err := host.Ask(ctx, c.Job, drivers.Services.ServiceEnabled, c.Name)
-		if err != nil || c.Value("enable") == nil || enabled == c.Flag("enable") {
+		if err != nil || enabled == c.Flag("enable") {
 			return res, err
 		}
 		return setBoot(ctx, c, c.Flag("enable"), "in the desired state", res)
