@@ -17,8 +17,8 @@ import (
 	"saltgate/e2e/lab"
 )
 
-// large is the size above which the master's pillars take too long for repeats.
-const large = 1000
+// The master's pillars take most of a run. So above these sizes a job has one turn, and there is no restart.
+const mostForTurns, mostForRestart = 100, 1000
 
 type bench struct {
 	bin     string
@@ -43,7 +43,7 @@ func main() {
 	pflag.StringVar(&b.bin, "bin", "bin", "the `folder` that holds saltgate and saltgate-sim")
 	pflag.StringVar((*string)(&b.page), "page", "docs/performance.md", "the `file` whose tables are rewritten; the picture goes beside it")
 	pflag.IntVar(&b.devices, "devices", 40, "peers: the number of switches")
-	pflag.IntVar(&b.turns, "turns", 3, "how often each job runs, on up to 1,000 switches")
+	pflag.IntVar(&b.turns, "turns", 5, "how often each job runs, on up to 100 switches")
 	pflag.IntSliceVar(&b.sizes, "sizes", []int{1, 1000, 10000}, "scale: the numbers of switches")
 	pflag.DurationVar(&b.idle, "idle", time.Minute, "scale: how long the largest fleet is watched at rest")
 	pflag.IntVar(&b.farSize, "far-devices", 1000, "far: the number of switches")
@@ -54,7 +54,7 @@ func main() {
 	if b.bin, err = filepath.Abs(b.bin); err != nil {
 		log.Fatal(err)
 	}
-	if slices.Min(append([]int{b.devices, b.turns, b.farSize}, b.sizes...)) < 1 {
+	if len(b.sizes) == 0 || slices.Min(append([]int{b.devices, b.turns, b.farSize}, b.sizes...)) < 1 {
 		log.Fatal("sizes and turns must be at least 1")
 	}
 	for _, name := range *chosen {
@@ -81,7 +81,7 @@ func (b *bench) sections() map[string]func() error {
 func (b *bench) peers() error {
 	var trials []trial
 	for _, who := range []contender{stock, deltaproxy, saltgate} {
-		trials = append(trials, trial{who: who, size: b.devices, turns: b.turns})
+		trials = append(trials, b.trial(who, b.devices))
 	}
 	return b.run(trials, func(results []*result) error {
 		svg := filepath.Join(filepath.Dir(string(b.page)), "benchmark.svg")
@@ -90,7 +90,8 @@ func (b *bench) peers() error {
 }
 
 func (b *bench) far() error {
-	away := trial{who: saltgate, size: b.farSize, turns: b.turns, roundTrip: b.farAway}
+	away := b.trial(saltgate, b.farSize)
+	away.roundTrip = b.farAway
 	return b.run([]trial{b.alone(b.farSize), away}, func(results []*result) error { return b.page.write("far", farTable(results)) })
 }
 
@@ -102,11 +103,16 @@ func (b *bench) scale() error {
 	return b.run(trials, func(results []*result) error { return b.page.write("scale", scaleTable(results)) })
 }
 
-func (b *bench) alone(size int) trial {
-	tr := trial{who: saltgate, size: size, turns: b.turns, restart: true}
-	if size > large {
-		tr.turns, tr.restart = 1, false
+func (b *bench) trial(who contender, size int) trial {
+	if size > mostForTurns {
+		return trial{who: who, size: size, turns: 1}
 	}
+	return trial{who: who, size: size, turns: b.turns}
+}
+
+func (b *bench) alone(size int) trial {
+	tr := b.trial(saltgate, size)
+	tr.restart = size <= mostForRestart
 	if size == slices.Max(b.sizes) {
 		tr.idle = b.idle
 	}

@@ -9,11 +9,12 @@ import (
 )
 
 // memory is the contender's.
-func (s *site) memory() (total int) {
+func (s *site) memory() (total, data int) {
 	for _, p := range s.proxies {
-		total += p.Usage(s.t).Memory
+		usage := p.Usage(s.t)
+		total, data = total+usage.Memory, data+usage.Data
 	}
-	return total
+	return total, data
 }
 
 func (s *site) ownCPU() time.Duration {

@@ -44,12 +44,17 @@ func timeMeasure(title string, of func(*result) time.Duration) measure {
 	return measure{title, func(r *result) int64 { return int64(of(r)) }, func(n int64) string { return duration(time.Duration(n)) }}
 }
 
+func memoryMeasure(title string, of func(*result) int) measure {
+	return measure{title, func(r *result) int64 { return int64(of(r)) }, func(n int64) string { return megabytes(int(n)) }}
+}
+
 func (m measure) row(results []*result) []string {
 	return row(m.title, results, func(r *result) string { return m.show(m.of(r)) })
 }
 
 var (
-	memory = measure{"Memory after the jobs", func(r *result) int64 { return int64(r.memory) }, func(n int64) string { return megabytes(int(n)) }}
+	memory = memoryMeasure("Memory after the jobs", func(r *result) int { return r.memory })
+	data   = memoryMeasure("Of that, data", func(r *result) int { return r.data })
 	ready  = timeMeasure("Ready in", func(r *result) time.Duration { return r.first.wall })
 )
 
@@ -64,7 +69,7 @@ func (j job) cpu() measure {
 // peersTable takes saltgate's result last.
 func peersTable(results []*result) [][]string {
 	peers, ours := results[:len(results)-1], results[len(results)-1]
-	measures := []measure{memory, ready}
+	measures := []measure{memory, data, ready}
 	for _, j := range jobs {
 		measures = append(measures, j.wall(), j.cpu())
 	}
@@ -78,16 +83,15 @@ func peersTable(results []*result) [][]string {
 		}
 		rows = append(rows, append(m.row(results), ratio(best, m.of(ours), "")))
 	}
-	return append(rows,
-		append(row("Pillars per device at the start", results, func(r *result) string { return ratio(r.first.pillars, r.size, "") }), ""),
-		append(row(verdictTitle, results, (*result).verdict), ""))
+	return append(rows, append(row(verdictTitle, results, (*result).verdict), ""))
 }
 
 func scaleTable(results []*result) [][]string {
 	rows := [][]string{
 		row("Switches", results, func(r *result) string { return count(r.size) }),
 		memory.row(results),
-		row("Memory per device", results, func(r *result) string { return ratio(r.memory, 1000*r.size, " kB") }),
+		data.row(results),
+		row("Data per device", results, func(r *result) string { return ratio(r.data, 1000*r.size, " kB") }),
 		row("Memory at rest", results, func(r *result) string { return megabytes(r.restMemory) }),
 		row("CPU at rest", results, func(r *result) string { return ratio(100*r.restCPU, r.idle, "% of a core") }),
 	}

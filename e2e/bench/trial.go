@@ -60,10 +60,10 @@ type result struct {
 	// jobs has the median turn of each.
 	jobs         map[string]cost
 	asked, wrong int
-	// memory is taken right after the last job, and restMemory after the rest.
-	memory, restMemory int
-	restCPU            time.Duration
-	failure            error
+	// memory, and its part that is data, are taken right after the last job, and restMemory after the rest.
+	memory, data, restMemory int
+	restCPU                  time.Duration
+	failure                  error
 }
 
 // measure fills in the result, and calls save after each step.
@@ -80,14 +80,15 @@ func (r *result) measure(t lab.T, bin string, save func()) {
 		}
 		r.jobs[j.fun] = median(turns)
 	}
-	r.memory = s.memory()
-	t.Logf("  %s of memory", megabytes(r.memory))
+	r.memory, r.data = s.memory()
+	t.Logf("  %s of memory, of which %s is data", megabytes(r.memory), megabytes(r.data))
 	if save(); r.idle > 0 {
 		t.Logf("  resting for %v", settling+r.idle)
 		time.Sleep(settling)
 		before := s.ownCPU()
 		time.Sleep(r.idle)
-		r.restCPU, r.restMemory = s.ownCPU()-before, s.memory()
+		r.restCPU = s.ownCPU() - before
+		r.restMemory, _ = s.memory()
 		t.Logf("  %s of memory and %s of CPU at rest", megabytes(r.restMemory), duration(r.restCPU))
 	}
 	if save(); r.restart {

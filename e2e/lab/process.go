@@ -145,6 +145,8 @@ func (p *Process) Stop(t T) int {
 type Usage struct {
 	// Memory is the proportional set size, in bytes: a page that several processes share counts once.
 	Memory int
+	// Data is the part of that which is not pages of files, such as the program's own.
+	Data int
 	// CPU is user and system time, with that of descendants that have ended.
 	CPU time.Duration
 }
@@ -155,9 +157,11 @@ func (p *Process) Usage(t T) Usage {
 	usage := Usage{CPU: CPU(t, p)}
 	for pid := range members(t, p) {
 		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-		if _, rest, found := strings.Cut(string(rollup), "\nPss:"); found {
-			kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
-			usage.Memory += kilobytes << 10
+		for field, total := range map[string]*int{"\nPss:": &usage.Memory, "\nPss_Anon:": &usage.Data} {
+			if _, rest, found := strings.Cut(string(rollup), field); found {
+				kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
+				*total += kilobytes << 10
+			}
 		}
 	}
 	return usage
