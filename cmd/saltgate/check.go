@@ -141,7 +141,7 @@ func (f *checkFlags) logIn(ctx context.Context) error {
 	}
 	outcomes, failed := map[string]bool{}, 0
 	logins := &check.Logins{Pool: proxy.NewPool(cfg.Saltgate, quiet), Done: func(id string, err error) {
-		if !outcomes[id] && err != nil {
+		if err != nil {
 			failed++
 			_, _ = fmt.Fprintf(f.out, "%s: %s\n", id, oneLine(err.Error()))
 		}

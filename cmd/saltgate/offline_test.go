@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -43,7 +45,8 @@ func TestCheckListsEachThingAtItsLine(t *testing.T) {
 		"etc/more":             "schedule:\n  a:\n    function: status.all\n    returner: redis\n  __napalm_commit_7: {function: net.load_config}",
 		"salt/_grains/site.py": "",
 		"salt/_runners/r.py":   "",
-		"salt/top.sls":         "base: {'*': [a]}",
+		"salt/top.sls":         "base:\n  '*': [a]\n  '%c': [match: range, a]\n  'edge* or R@c': [a]",
+		"formula/acl.sls":      "a: {test.nop: [name: '__slot__:salt:disk.nope()']}",
 		"salt/orch.sls":        "x: {salt.state: [tgt: {{ salt['saltutil.runner']('x') }}]}",
 		"salt/py.sls":          "#!py\ndef run(): pass",
 		"salt/broken.sls":      "a: test.nop\nb: [",
@@ -71,16 +74,22 @@ fine: {module.run: [name: net.cli]}`,
 		"pillar/a.sls": "x: {{ salt['cmd.run']('ls') }}\nproxy:\n  proxytype: napalm\n  driver: eos\n  host: {{ grains.id }}\n" +
 			"  optional_args:\n    port: {{ 443 }}\n    warp: 9\nbeacons: {inotify: []}\nmine_functions: {net.arp: [], disk.nope: []}",
 		"pillar/b.sls": "proxy:\n  proxytype: esxi",
+		"pillar/d.sls": "schedule:\n  splay: {start: 1, end: 2}\n  bad: {cron: '61 * * * *'}\n  named: {when: tea}\nbeacons:\n  reachable: [warp: 9]",
 		"pillar/c.sls": "proxy:\n  proxytype: napalm\n  driver: iosxr",
 	})
+	if err := errors.Join(os.Symlink("../formula", "salt/linked"), os.Symlink(".", "salt/loop")); err != nil {
+		t.Fatal(err)
+	}
 	out, err := saltgate(t, "check")
 	want := [][2]string{
 		{"etc/more:3", "status.all"}, {"etc/more:4", "returner redis"}, {"etc/more:5", "cancel 7"}, {"etc/proxy:2", "transport: tcp"},
 		{"pillar/a.sls:8", "warp"}, {"pillar/a.sls:9", "inotify"}, {"pillar/a.sls:10", "disk.nope"}, {"pillar/b.sls:2", "esxi"}, {"pillar/c.sls:3", "iosxr_netconf"},
+		{"pillar/d.sls:3", "cron"}, {"pillar/d.sls:6", "warp"},
 		{"salt/_grains/site.py:1", "custom Python"},
 		{"salt/a.sls:2", "site.vlans"}, {"salt/a.sls:4", "netconfig.managed"}, {"salt/a.sls:9", "local_commands"}, {"salt/a.sls:11", "parallel"},
 		{"salt/a.sls:16", "local_paths"}, {"salt/a.sls:17", "nope.x"}, {"salt/a.sls:18", "local_commands"},
-		{"salt/broken.sls:3", "line"}, {"salt/map:1", "dns_check"}, {"salt/ntp.cfg:2", "nofilter"}, {"salt/py.sls:1", "py"},
+		{"salt/broken.sls:3", "line"}, {"salt/linked/acl.sls:1", "disk.nope"}, {"salt/map:1", "dns_check"}, {"salt/ntp.cfg:2", "nofilter"}, {"salt/py.sls:1", "py"},
+		{"salt/top.sls:3", "range"}, {"salt/top.sls:4", "range"},
 	}
 	var got [][2]string
 	for line := range strings.Lines(out) {
@@ -98,7 +107,7 @@ fine: {module.run: [name: net.cli]}`,
 func TestCheckConnectListsTheDevicesThatWouldFail(t *testing.T) {
 	files := map[string]string{
 		"pillar/top.sls":  "base: {'*': ['{{ grains.id }}']}",
-		"pillar/pool.sls": "proxy: {proxytype: deltaproxy, ids: [good, locked]}",
+		"pillar/pool.sls": "proxy: {proxytype: deltaproxy, ids: [good, locked, locked]}",
 	}
 	for _, name := range []string{"good", "locked"} {
 		d, err := sim.Start(eos.Personality, sim.Options{Name: name})

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,11 +37,16 @@ func newRenderCommand() *cobra.Command {
 		Use:   "render WHAT [NAME=VALUE...]",
 		Short: "Show what a template or SLS gives for one device, offline",
 		Long: "Render WHAT, which is a file, a salt:// URL or the name of an SLS, without a master or a device. The grains are the\n" +
-			"minion's last ones and the pillar is compiled from pillar_roots, unless flags give them. NAME=VALUE sets a variable.",
+			"minion's last ones and the pillar is compiled from pillar_roots, unless flags give them. NAME=VALUE sets a variable.\n" +
+			"A function that needs the device, such as net.arp, returns result: False.",
 		Example: "  saltgate render --id sw1 salt://ntp/eos.j2\n  saltgate render ntp.sls --grains grains.yaml --pillar pillar.yaml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return f.run(cmd.Context(), args[0], minion.ParseWords("", args[1:]))
+			err := f.run(cmd.Context(), args[0], minion.ParseWords("", args[1:]))
+			if err != nil && regexp.MustCompile(`No matching sls|TemplateNotFound|in saltenv`).MatchString(err.Error()) {
+				return fmt.Errorf("%w; check the name, or give the state tree's top folder with --file-root", err)
+			}
+			return err
 		},
 	}
 	f.addDirFlag(cmd)
@@ -77,11 +84,7 @@ func (f *renderFlags) run(ctx context.Context, what string, variables minion.Cal
 	}
 	states, ok := result.(*value.Dict)
 	if !ok || j.Retcode != 0 {
-		faults := strings.Join(state.Texts(state.ListOf(result)), "\n")
-		if strings.HasPrefix(faults, "No matching sls") {
-			faults += "; give a file's path, or the state tree's with --file-root"
-		}
-		return errors.New(faults)
+		return errors.New(strings.Join(state.Texts(state.ListOf(result)), "\n"))
 	}
 	return f.out.print(states, "yaml", false)
 }
@@ -151,6 +154,9 @@ func (f *renderFlags) data(ctx context.Context, site *roster.Site) (grains, pill
 	given, err := readMapping(f.grainsFile)
 	if err != nil {
 		return nil, nil, err
+	}
+	if _, err := os.Stat(cfg.StateDir(f.id)); err != nil && f.grainsFile == "" {
+		fmt.Fprintf(os.Stderr, "note: saltgate has not run %s here, so its device's grains are missing; name a minion with --id, or a file with --grains\n", f.id)
 	}
 	grains = last.Grains().Clone()
 	grains.Update(given)

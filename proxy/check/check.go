@@ -4,6 +4,7 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -74,18 +75,27 @@ func (f file) report(line int, format string, args ...any) {
 	f.found = append(f.found, Finding{f.path, line, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")})
 }
 
-// walk returns the paths of a folder's files, from the folder, passing over hidden ones.
-func walk(folder string) (names []string, err error) {
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil:
-			return fmt.Errorf("%s: %w", folder, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir():
-			names = append(names, name)
+// walk returns the paths of a folder's files, from the folder, passing over hidden ones. Like the
+// master, it follows links, as to a formula. above are the folders that led here.
+func walk(folder string, above ...fs.FileInfo) (names []string, err error) {
+	self, err := os.Stat(folder)
+	if err != nil || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(self, other) }) {
+		return nil, err
+	}
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, _ := os.Stat(path); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case info != nil && info.IsDir():
+			below, failed := walk(path, append(above, self)...)
+			err = errors.Join(err, failed)
+			for _, name := range below {
+				names = append(names, filepath.Join(entry.Name(), name))
+			}
+		default:
+			names = append(names, entry.Name())
 		}
-		return nil
-	})
+	}
 	return names, err
 }

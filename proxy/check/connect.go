@@ -31,10 +31,15 @@ type Logins struct {
 	Done func(id string, err error)
 
 	mu sync.Mutex
+	// tried holds the ids so far, since a second wrong password could lock an account.
+	tried sync.Map
 }
 
 // Try logs in to the device of the proxy id, or to those of its pool.
 func (l *Logins) Try(ctx context.Context, id string, cfg *config.Config) {
+	if _, again := l.tried.LoadOrStore(id, true); again {
+		return
+	}
 	members, err := l.try(ctx, id, cfg)
 	if members == nil {
 		l.done(id, err)
@@ -42,6 +47,9 @@ func (l *Logins) Try(ctx context.Context, id string, cfg *config.Config) {
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(cfg.Saltgate.MaxLogins, devices.DefaultLogins))
 	for _, member := range members {
+		if _, again := l.tried.LoadOrStore(member, true); again {
+			continue
+		}
 		group.Go(func() error {
 			own, err := cfg.Member(member)
 			if err == nil {

@@ -12,6 +12,7 @@ import (
 	"saltgate/proxy/beacon"
 	"saltgate/proxy/call"
 	"saltgate/proxy/config"
+	"saltgate/proxy/schedule"
 )
 
 // Configuration checks salt-proxy's files in dir.
@@ -72,6 +73,7 @@ func (f file) setting(key, val node) {
 				f.report(name.line(), "salt-proxy has a commit or a revert waiting, which saltgate would not take over; let it run, or confirm or cancel %s, first", id)
 			} else if !strings.HasPrefix(name.Value, "__") {
 				f.scheduled(job)
+				f.timing(name, job)
 			}
 		}
 	case "mine_functions":
@@ -85,7 +87,11 @@ func (f file) setting(key, val node) {
 		}
 	case "beacons":
 		for name, def := range val.pairs() {
-			f.beacon(name, def)
+			if v, known := def.value(); f.beacon(name, def) && known {
+				if err := beacon.New(nil, f.pool.Beacons, nil).Check(name.Value, v); err != nil {
+					f.report(name.line(), "the beacon %s would not run: %v", name.Value, err)
+				}
+			}
 		}
 	}
 }
@@ -101,16 +107,33 @@ func (f file) scheduled(job node) {
 	}
 }
 
-func (f file) beacon(name, def node) {
+// timing checks the rest of a job's definition, apart from what other files may give.
+func (f file) timing(name, job node) {
+	v, _ := job.value()
+	def, ok := v.(*value.Dict)
+	if !ok || slices.Contains(schedule.Settings, name.Value) {
+		return
+	}
+	def.Set("function", "test.true")
+	def.Delete("when") // It may be a name from whens.
+	if err := schedule.Check(def, nil); err != nil {
+		f.report(name.line(), "the scheduled job %s would not run: %v", name.Value, err)
+	}
+}
+
+// beacon reports whether a beacon is of a kind that we have.
+func (f file) beacon(name, def node) bool {
 	kind := name.word()
 	for key, val := range def.options() {
 		if key.Value == "beacon_module" {
 			kind = val.word()
 		}
 	}
-	if kind != "" && kind != "enabled" && !slices.ContainsFunc(f.pool.Beacons, func(k beacon.Kind) bool { return k.Name == kind }) {
+	known := slices.ContainsFunc(f.pool.Beacons, func(k beacon.Kind) bool { return k.Name == kind })
+	if kind != "" && kind != "enabled" && !known {
 		f.report(name.line(), "the beacon %s is not available; see beacons.list_available", kind)
 	}
+	return known
 }
 
 // proxy checks a proxy mapping a key at a time, so that each fault has its line. What the

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"saltgate/proxy/local"
 	"saltgate/proxy/render"
 	"saltgate/proxy/state/run"
+	"saltgate/proxy/target"
 )
 
 // declared is one state of an SLS file.
@@ -25,7 +27,11 @@ func (t *tree) sls(name string) {
 	}
 	// Whether the file is a minion's at all shows only once its states are known.
 	findings, unread := len(t.found), len(t.Unread)
-	if !t.jinja(f, render.Template{Source: f.text, Path: name, SLS: name}, render.Uses) || name == "top.sls" {
+	if !t.jinja(f, render.Template{Source: f.text, Path: name, SLS: name}, render.Uses) {
+		return
+	}
+	if name == "top.sls" {
+		f.top()
 		return
 	}
 	var all []declared
@@ -46,6 +52,23 @@ func (t *tree) sls(name string) {
 	}
 	for _, d := range all {
 		t.state(f, d)
+	}
+}
+
+// top checks the targets of a top file.
+func (f file) top() {
+	for _, env := range f.outline() {
+		for expression, entries := range env.pairs() {
+			kind := "compound"
+			for key, val := range entries.options() {
+				if key.Value == "match" {
+					kind = val.word()
+				}
+			}
+			if _, err := target.Compile(expression.Value, kind, target.Options{Nodegroups: f.rendering.Sub("nodegroups")}); errors.Is(err, errors.ErrUnsupported) {
+				f.report(expression.line(), "%v", err)
+			}
+		}
 	}
 }
 
@@ -81,6 +104,9 @@ func (t *tree) state(f file, d declared) {
 	}
 	name, source := d.id, false
 	for key, val := range d.args.options() {
+		for _, item := range val.items() {
+			f.function(item.line(), run.SlotFunction(item.word()))
+		}
 		switch keyword := key.word(); {
 		case keyword == "":
 		case keyword == "name":

@@ -75,8 +75,11 @@ func (s *Scheduler) BuiltIn() *value.Dict {
 }
 
 // Check reports what is wrong with a job's definition.
-func (s *Scheduler) Check(def *value.Dict) error {
-	_, err := readPlan("", def, nil, s.host.Whens())
+func (s *Scheduler) Check(def *value.Dict) error { return Check(def, s.host.Whens()) }
+
+// Check reports what is wrong with a job's definition, given the names of times.
+func Check(def, whens *value.Dict) error {
+	_, err := readPlan("", def, nil, whens)
 	return err
 }
 

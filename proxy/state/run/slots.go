@@ -21,6 +21,15 @@ type slot struct {
 	rest string
 }
 
+// SlotFunction returns the function that an argument's slot calls, or "" if it is no slot.
+func SlotFunction(text string) string {
+	if rest, ok := strings.CutPrefix(text, slotPrefix); ok {
+		s, _ := parseSlot(rest)
+		return s.function
+	}
+	return ""
+}
+
 // fillSlots replaces the slots in arguments, in place. As in Salt, it looks at
 // each argument, at its elements, and at the values of a mapping in a list.
 func fillSlots(ctx context.Context, j *call.Job, arguments *value.Dict) (err error) {
