@@ -46,6 +46,7 @@ func proxyTypes() map[string]proxyType {
 		"dummy":    readDummy,
 		"linux":    readLinux,
 		"napalm":   readNapalm,
+		"netconf":  readNETCONF,
 		"netmiko":  readNetmiko,
 		"snmp":     readSNMP,
 		"rest":     readREST,

@@ -10,6 +10,7 @@ import (
 	"saltgate/drivers/iosxrnetconf"
 	"saltgate/drivers/junos"
 	"saltgate/drivers/linux"
+	"saltgate/drivers/netconf"
 	"saltgate/drivers/netmiko"
 	"saltgate/drivers/nxos"
 	"saltgate/drivers/nxosssh"
@@ -26,6 +27,7 @@ func Platforms() drivers.Registry {
 		frr.Platform,
 		ios.Platform,
 		iosxrnetconf.Platform,
+		netconf.Platform,
 		netmiko.Platform,
 		linux.Platform,
 		junos.Platform,

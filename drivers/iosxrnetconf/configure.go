@@ -58,13 +58,10 @@ func (d *Driver) foreign(top *xmlreply.Node) bool {
 // Load adds to the candidate.
 func (d *Driver) Load(ctx context.Context, c drivers.Candidate) error {
 	config, err := d.encode(c)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.Replace:
-		return d.Do(ctx, "copy-config", netconf.Target(netconf.Candidate), in("source/config", config))
 	}
-	return d.Do(ctx, "edit-config", netconf.Target(netconf.Candidate), xmlreply.Element("error-option", "rollback-on-error"), in("config", config))
+	return d.LoadCandidate(ctx, config, c.Replace)
 }
 
 func (d *Driver) encode(c drivers.Candidate) (string, error) {

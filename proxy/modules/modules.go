@@ -24,6 +24,7 @@ import (
 	"saltgate/proxy/modules/napalmformula"
 	"saltgate/proxy/modules/net"
 	"saltgate/proxy/modules/netaddress"
+	"saltgate/proxy/modules/netconf"
 	"saltgate/proxy/modules/netmiko"
 	"saltgate/proxy/modules/network"
 	"saltgate/proxy/modules/ntp"
@@ -76,6 +77,7 @@ func Registry() *call.Registry {
 		napalmformula.Funcs(),
 		net.Funcs(),
 		netaddress.Funcs(),
+		netconf.Funcs(),
 		netmiko.Funcs(),
 		network.Funcs(),
 		ntp.Funcs(),

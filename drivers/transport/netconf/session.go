@@ -4,6 +4,7 @@ package netconf
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,44 @@ type Session struct {
 
 // Open logs in and exchanges hellos.
 func Open(ctx context.Context, s drivers.Settings, pins drivers.Pins, usualPort int) (*Session, error) {
+	for pause := 200 * time.Millisecond; ; pause *= 4 {
+		session, err := greet(ctx, s, pins, usualPort)
+		if err != nil || !session.isNetconfd() {
+			return session, err
+		}
+		if err = session.settle(ctx, pause); !Lost(err) {
+			return session, nil
+		}
+		_ = session.Close()
+		if !errors.Is(err, drivers.ErrTimedOut) || pause > 2*time.Second {
+			return nil, err
+		}
+	}
+}
+
+func (s *Session) isNetconfd() bool { return s.Names("http://netconfcentral.org/ns/yuma-") }
+
+// settle is for netconfd, which never answers a request that it reads together
+// with the hello. A pause nearly always keeps them apart, and a harmless request shows whether it did.
+func (s *Session) settle(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(pause):
+	}
+	usual := s.Timeout
+	defer func() { s.Timeout = usual }()
+	s.Timeout = min(cmp.Or(usual, drivers.DefaultTimeout), 15*pause)
+	return s.Touch(ctx)
+}
+
+// Touch reads nothing, to show that the session works.
+func (s *Session) Touch(ctx context.Context) error {
+	_, err := s.GetConfig(ctx, Running, Subtree(""))
+	return err
+}
+
+func greet(ctx context.Context, s drivers.Settings, pins drivers.Pins, usualPort int) (*Session, error) {
 	stream, err := sshdial.Subsystem(ctx, s, pins, usualPort, "netconf")
 	if err != nil {
 		return nil, err

@@ -112,6 +112,26 @@ func (s *Store) Discard(ctx context.Context) error {
 	return s.Do(ctx, "discard-changes")
 }
 
+// Edit applies all of an edit or none, where the server can do that. The default operation may be "".
+func (s *Session) Edit(ctx context.Context, datastore, operation, config string) error {
+	parameters := Target(datastore)
+	if operation != "" {
+		parameters += xmlreply.Element("default-operation", operation)
+	}
+	if s.Offers("rollback-on-error") {
+		parameters += xmlreply.Element("error-option", "rollback-on-error")
+	}
+	return s.Do(ctx, "edit-config", parameters, xmlreply.Nest("", "config", config))
+}
+
+// LoadCandidate merges configuration into the candidate, or makes it the whole of it.
+func (s *Session) LoadCandidate(ctx context.Context, config string, replace bool) error {
+	if replace {
+		return s.Do(ctx, "copy-config", Target(Candidate), xmlreply.Nest("", "source/config", config))
+	}
+	return s.Edit(ctx, Candidate, "", config)
+}
+
 // ErrNoMessage refuses a commit's message.
 var ErrNoMessage = drivers.Errorf(drivers.ErrUnsupported, "a NETCONF commit takes no message")
 
@@ -144,9 +164,9 @@ func (s *Store) Timer(_ context.Context, want time.Duration) (time.Duration, err
 
 // Pending cannot be asked in NETCONF. A server refuses any commit that does not name the one that is pending.
 func (s *Store) Pending(ctx context.Context) (bool, error) {
-	// A read of nothing finds a dead session before a confirmation is lost on it.
+	// This finds a dead session before a confirmation is lost on it.
 	if s.Change() == "" {
-		if _, err := s.GetConfig(ctx, Running, Subtree("")); Lost(err) {
+		if err := s.Touch(ctx); Lost(err) {
 			return false, err
 		}
 	}
@@ -156,8 +176,20 @@ func (s *Store) Pending(ctx context.Context) (bool, error) {
 // Confirm keeps the named commit. Confirming also commits whatever is in the
 // candidate, so the lock is taken first: it is refused if anything is.
 func (s *Store) Confirm(ctx context.Context, name string) error {
-	if err := s.Do(ctx, "lock", Target(Candidate)); err != nil {
-		return err
+	refusal := s.Do(ctx, "lock", Target(Candidate))
+	if Tagged(refusal, "in-use", "lock-denied") {
+		// Some servers grant no lock at all while a commit is pending.
+		running, candidate, err := s.Both(ctx)
+		if err != nil {
+			return err
+		}
+		if xmlreply.FormatAll(running.Children) != xmlreply.FormatAll(candidate.Children) {
+			return drivers.Errorf(drivers.ErrRejected, "somebody has edits in the candidate, which confirming would commit; have them discarded")
+		}
+		return s.end(ctx, "commit", name)
+	}
+	if refusal != nil {
+		return refusal
 	}
 	err := s.end(ctx, "commit", name)
 	if s.Do(ctx, "unlock", Target(Candidate)) != nil {
@@ -166,12 +198,20 @@ func (s *Store) Confirm(ctx context.Context, name string) error {
 	return err
 }
 
+// Both reads the whole of the running and candidate configurations.
+func (s *Session) Both(ctx context.Context) (running, candidate *xmlreply.Node, err error) {
+	if running, err = s.GetConfig(ctx, Running); err == nil {
+		candidate, err = s.GetConfig(ctx, Candidate)
+	}
+	return running, candidate, err
+}
+
 // Cancel undoes the named commit.
 func (s *Store) Cancel(ctx context.Context, name string) error { return s.end(ctx, "cancel-commit", name) }
 
 func (s *Store) end(ctx context.Context, operation, name string) error {
 	err := s.Do(ctx, operation, xmlreply.Element("persist-id", name))
-	if Tagged(err, "invalid-value") {
+	if Tagged(err, "invalid-value") || s.isNetconfd() && Tagged(err, "operation-failed") {
 		return errors.Join(drivers.ErrNotPending, err)
 	}
 	return err
