@@ -36,3 +36,9 @@ type Terminal interface {
 	// CanCommit reports whether the platform has a commit command.
 	CanCommit() bool
 }
+
+// SessionCandidate is a Terminal that may lose what was typed on leaving configuration mode.
+type SessionCandidate interface {
+	// StaysConfiguring reports whether it would, and so stays in that mode until the commit, as netmiko does.
+	StaysConfiguring() bool
+}

@@ -19,44 +19,47 @@ type kind struct {
 	// definition is scrapligo's name for the platform.
 	definition string
 	commit     string
+	// discard is set where what was typed belongs to the session, and is lost on leaving configuration mode.
+	discard string
 }
 
 // kinds goes by netmiko's names and by scrapligo's.
 var kinds = sync.OnceValue(func() map[string]kind {
 	all := map[string]kind{}
-	for _, k := range []struct{ definition, commit, others string }{
-		{platform.AristaEos, "", ""},
-		{platform.ArubaWlc, "", "aruba_os"},
-		{platform.CiscoIosxe, "", "cisco_ios cisco_xe"},
-		{platform.CiscoIosxr, "commit", "cisco_xr"},
-		{platform.CiscoNxos, "", ""},
-		{platform.CumulusLinux, "", ""},
-		{platform.CumulusVtysh, "", ""},
-		{platform.HpComware, "", "h3c_comware"},
-		{platform.HuaweiVrp, "", "huawei"},
-		{platform.IpinfusionOcnos, "commit", ""},
-		{platform.JuniperJunos, "commit", "juniper"},
-		{platform.NokiaSrl, "commit stay", ""},
-		{platform.NokiaSros, "commit", ""},
-		{platform.NokiaSrosClassic, "", "alcatel_sros"},
-		{platform.PaloAltoPanos, "commit", ""},
-		{platform.RuijieRgos, "", "ruijie_os"},
-		{platform.VyattaVyos, "commit", "vyos"},
+	for _, k := range []struct{ definition, commit, discard, others string }{
+		{platform.AristaEos, "", "", ""},
+		{platform.ArubaWlc, "", "", "aruba_os"},
+		{platform.CiscoIosxe, "", "", "cisco_ios cisco_xe"},
+		{platform.CiscoIosxr, "commit", "abort", "cisco_xr"},
+		{platform.CiscoNxos, "", "", ""},
+		{platform.CumulusLinux, "", "", ""},
+		{platform.CumulusVtysh, "", "", ""},
+		{platform.HpComware, "", "", "h3c_comware"},
+		{platform.HuaweiVrp, "", "", "huawei"},
+		{platform.IpinfusionOcnos, "commit", "abort transaction", ""},
+		{platform.JuniperJunos, "commit", "", "juniper"},
+		{platform.NokiaSrl, "commit stay", "discard stay", ""},
+		{platform.NokiaSros, "commit", "discard", ""},
+		{platform.NokiaSrosClassic, "", "", "alcatel_sros"},
+		{platform.PaloAltoPanos, "commit", "", ""},
+		{platform.RuijieRgos, "", "", "ruijie_os"},
+		{platform.VyattaVyos, "commit", "discard", "vyos"},
 	} {
 		for name := range strings.FieldsSeq(k.definition + " " + k.others) {
-			all[name] = kind{k.definition, k.commit}
+			all[name] = kind{k.definition, k.commit, k.discard}
 		}
 	}
-	all["huawei_vrpv8"] = kind{platform.HuaweiVrp, "commit"}
+	all["huawei_vrpv8"] = kind{platform.HuaweiVrp, "commit", "clear configuration candidate"}
 	return all
 })
 
 func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(kinds())), ", ") }
 
-// The questions on leaving configuration mode. Neither answer commits anything.
+// The questions on leaving configuration mode. No answer commits anything.
 var (
 	askCommit = netparse.Pattern(`(?i)uncommitted (?:changes|configurations) found.*commit them before exiting.*: ?$`)
 	askExit   = netparse.Pattern(`Exit with uncommitted changes\? \[yes,no\] \(\w+\) ?$`)
+	askDrop   = netparse.Pattern(`Discard uncommitted changes\? \[y,n\] ?$`)
 )
 
 type dialect struct {
@@ -105,19 +108,48 @@ func compile(o options, text []byte) (dialect, error) {
 	if err != nil {
 		return dialect{}, err
 	}
-	switch o.definition {
-	case platform.CiscoIosxe:
-		cli.OnOpen(p, "terminal width 511", "terminal length 0") // netmiko's, which sites have allowed in TACACS.
-	case platform.CumulusVtysh: // scrapligo's pattern misses the sub-modes.
-		level := p.PrivilegeLevels[cli.Configuration]
-		level.Pattern, level.Deescalate = `(?im)^[\w.\-]+\(config[\w\-]*\)#\s*$`, "end"
-	}
+	mend(o.definition, p)
 	d, err := cli.Compile(p)
 	if err != nil {
 		return dialect{}, err
 	}
 	d.Banners = true
-	d.Answers = []cli.Answer{{Question: askCommit(), Text: "no"}, {Question: askExit(), Text: "yes"}}
+	d.Answers = []cli.Answer{{Question: askCommit(), Text: "no"}, {Question: askExit(), Text: "yes"}, {Question: askDrop(), Text: "y"}}
 	home := p.PrivilegeLevels[p.DefaultDesiredPrivilegeLevel]
 	return dialect{d, string(text), home != nil && home.EscalateAuth}, nil
+}
+
+// mend fits one of scrapligo's definitions to prompts that it misses, and to netmiko's commands.
+func mend(name string, p *platform.Platform) {
+	// The line above the prompt is part of it, and no output.
+	const editing = `(?:\[edit[^\n]*\]\n)?[\w@()/:.-]+# ?$`
+	config := p.PrivilegeLevels[cli.Configuration]
+	switch name {
+	case platform.ArubaWlc: // "(wlc) *[mynode] (config) #"
+		const host = `(?m)^\([^()\n]+\) (?:[*^]*\[[^\]\n]*\] )?[*^]*`
+		p.PrivilegeLevels["exec"].Pattern, p.PrivilegeLevels["privilege-exec"].Pattern, config.Pattern = host+`>$`, host+`#$`, host+`\([^\n]+\) ?#$`
+	case platform.CiscoIosxe:
+		cli.OnOpen(p, "terminal width 511", "terminal length 0") // Sites have allowed these in TACACS.
+	case platform.CiscoNxos: // Its "config-s" would also rule out (config-subif).
+		config.NotContains = []string{"config-tcl"}
+	case platform.CumulusVtysh:
+		config.Pattern, config.Deescalate = `(?im)^[\w.\-]+\(config[\w\-]*\)#\s*$`, "end"
+	case platform.HuaweiVrp: // VRP 8 marks whether there is anything to commit, and a firewall its role in a pair.
+		p.PrivilegeLevels["exec"].Pattern, config.Pattern = `(?m)^(?:HRP_\w)?<[\w.\-@/:]+>$`, `(?m)^(?:HRP_\w)?\[[~*]?[\w.\-@/:]+\]$`
+		config.Deescalate = "return"
+	case platform.JuniperJunos:
+		const role = `(?m)^(?:\{[\w:-]+\}\n?)?`
+		p.PrivilegeLevels["exec"].Pattern = role + `[\w@()/:.-]+> ?$`
+		for name, level := range p.PrivilegeLevels {
+			if strings.HasPrefix(name, cli.Configuration) {
+				level.Pattern = role + editing
+			}
+		}
+	case platform.PaloAltoPanos:
+		config.Pattern = `(?m)^` + editing
+	case platform.RuijieRgos: // "sw(config-if-GigabitEthernet 0/1)#"
+		config.Pattern = `(?m)^[\w.@/:-]+\(config[^()\n]*\)#$`
+	case platform.VyattaVyos:
+		config.Pattern, config.Deescalate = `(?m)^`+editing, "exit discard"
+	}
 }

@@ -5,6 +5,7 @@ package netmiko
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"saltgate/drivers"
@@ -43,8 +44,7 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 type Driver struct {
 	*cli.Session
 	sshdial.SCP
-	dialect *cli.Dialect
-	commit  string
+	kind
 }
 
 func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
@@ -61,28 +61,57 @@ func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.
 	if err != nil {
 		return nil, err
 	}
-	return &Driver{session, sshdial.SCP{Settings: s, Pins: pins}, language.Dialect, o.commit}, nil
+	return &Driver{session, sshdial.SCP{Settings: s, Pins: pins}, o.kind}, nil
 }
 
 // CLI runs a command in the present mode, and returns what it prints, even if that is a refusal.
 func (d *Driver) CLI(ctx context.Context, command string) (string, error) { return d.Run(ctx, command) }
+
+// StaysConfiguring implements drivers.SessionCandidate.
+func (d *Driver) StaysConfiguring() bool { return d.discard != "" }
+
+// SendConfig implements drivers.Terminal.
+func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (string, error) {
+	output, err := d.Session.SendConfig(ctx, lines, stay)
+	return output, d.afterRefusal(ctx, err)
+}
+
+func (d *Driver) configuring() bool { return strings.HasPrefix(d.Mode(), cli.Configuration) }
+
+// afterRefusal keeps a later commit from applying half of a change, where nobody else's work would go with it.
+func (d *Driver) afterRefusal(ctx context.Context, err error) error {
+	switch {
+	case drivers.KindOf(err) != drivers.ErrRejected || !d.CanCommit():
+		return err
+	case !d.StaysConfiguring():
+		return fmt.Errorf("%w; any lines that the device took before that are still there, for its next commit", err)
+	case d.configuring():
+		if _, errDiscard := d.Session.SendConfig(ctx, []string{d.discard}, false); errDiscard != nil {
+			d.Close() // This ends the candidate too.
+		}
+	}
+	return fmt.Errorf("%w; everything that was not yet committed has been discarded", err)
+}
 
 // CanCommit implements drivers.Terminal.
 func (d *Driver) CanCommit() bool { return d.commit != "" }
 
 var commitFailure = netparse.Pattern(`(?im)^\W*(?:error\b|failed to commit|commit failed|.*check-out failed)`)
 
-// SendCommit implements drivers.Terminal. After a refused commit, the session stays in configuration mode.
+// SendCommit implements drivers.Terminal.
 func (d *Driver) SendCommit(ctx context.Context) (string, error) {
 	if !d.CanCommit() {
 		return "", drivers.Errorf(drivers.ErrUnsupported, "this device_type has no commit command")
 	}
-	output, err := d.SendConfig(ctx, []string{d.commit}, true)
+	if d.StaysConfiguring() && !d.configuring() {
+		return "", drivers.Errorf(drivers.ErrRejected, "there is nothing to commit: whatever was typed has been lost with its session, or on leaving configuration mode")
+	}
+	output, err := d.Session.SendConfig(ctx, []string{d.commit}, true)
 	switch kind := drivers.KindOf(err); {
 	case kind == drivers.ErrTimedOut || kind == drivers.ErrUnreachable:
 		return output, drivers.Errorf(drivers.ErrOutcomeUnknown, "it is not known whether the commit took effect: %w", err)
 	case err != nil || commitFailure().MatchString(output):
-		return output, cmp.Or(err, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output)))
+		return output, d.afterRefusal(ctx, cmp.Or(err, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output))))
 	}
 	left, err := d.Leave(ctx)
 	return output + left, err

@@ -42,7 +42,11 @@ func TypeConfig(ctx context.Context, j *call.Job, a call.Args, commands value.Va
 		if commit && !t.CanCommit() {
 			return "", drivers.Errorf(drivers.ErrUnsupported, "this platform has no commit, so nothing was sent; leave out commit=True")
 		}
-		typed, err := t.SendConfig(ctx, lines, commit || !a.Flag("exit_config_mode"))
+		stay := !a.Flag("exit_config_mode")
+		if candidate, ok := t.(drivers.SessionCandidate); ok && !a.Given("exit_config_mode") {
+			stay = candidate.StaysConfiguring()
+		}
+		typed, err := t.SendConfig(ctx, lines, commit || stay)
 		if err != nil || !commit {
 			return typed, err
 		}

@@ -32,7 +32,7 @@ func Funcs() []call.Func {
 			},
 		},
 		{
-			Name: "netmiko.commit", Doc: "Commit what was typed with exit_config_mode=False, on a platform that has a commit.",
+			Name: "netmiko.commit", Doc: "Commit what was typed, on a platform that has a commit.",
 			Params: call.Params{call.Keywords},
 			Run:    terminal("commit", drivers.Terminal.SendCommit),
 		},

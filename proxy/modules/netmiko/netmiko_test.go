@@ -11,13 +11,19 @@ import (
 	"saltgate/proxy/netjob/nettest"
 )
 
+func pillar(d *sim.Device, deviceType string) map[string]any {
+	return map[string]any{
+		"proxytype": "netmiko", "device_type": deviceType, "host": sim.Host, "port": d.Port, "username": d.User, "password": d.Password,
+		"always_alive": true, "skip_connect_on_init": true, "timeout": 20,
+	}
+}
+
 func TestTyping(t *testing.T) {
 	personality := *ios.Personality
 	personality.Pillar = func(d *sim.Device) map[string]any {
-		return map[string]any{
-			"proxytype": "netmiko", "device_type": "cisco_ios", "host": sim.Host, "port": d.Port, "username": d.User, "password": d.Password,
-			"always_alive": true, "skip_connect_on_init": true, "commit_command": "do write",
-		}
+		proxy := pillar(d, "cisco_ios")
+		proxy["commit_command"] = "do write"
+		return proxy
 	}
 	r := nettest.New(t, &personality, miniontest.Options{})
 	if got := r.OK("netmiko.send_config", "config_commands=['vlan {{ 6 * 7 }}']", "commit=True"); !strings.Contains(value.Str(got), "[OK]") {
