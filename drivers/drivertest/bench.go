@@ -47,7 +47,9 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 					continue
 				}
 				if n == nil && size != "tenth" {
-					args["read_timeout_override"] = benchTimeout.Seconds()
+					if s.Platform.Name != "iosxr_netconf" { // NAPALM hands its arguments to ncclient, which refuses netmiko's.
+						args["read_timeout_override"] = benchTimeout.Seconds()
+					}
 					n = s.startNAPALM(b, args)
 				}
 				b.Run(getter.Name, func(b *testing.B) {

@@ -29,6 +29,7 @@ func TestMasksAreNeverLoaded(t *testing.T) {
 		"username ops secret sha512 <removed>":           true,
 		"snmp-server community <removed>\n":              true,
 		`encrypted-password "**********";`:               true,
+		"<shared-secret>**********</shared-secret>":      true,
 		"banner motd ^\n**********\n** key staff **\n^":  false,
 		"description secret ******************** room\n": false,
 	} {
