@@ -21,6 +21,14 @@ func (r *reader) address(name string, index snmp.OID, from, size int) netip.Addr
 	return netip.Addr{}
 }
 
+// rowAddress takes an IPv4 address from a row's index, or from its own column where an agent just numbers its rows.
+func (r *reader) rowAddress(name string, index snmp.OID, from int, addresses column) netip.Addr {
+	if address, err := netip.ParseAddr(addresses[index.String()].Octets()); err == nil && len(index) < from+4 {
+		return address
+	}
+	return r.address(name, index, from, 4)
+}
+
 // typedAddress reads an InetAddressType and an InetAddress. It is not valid if the type is neither IPv4 nor IPv6.
 func (r *reader) typedAddress(name string, index snmp.OID, from int) netip.Addr {
 	if len(index) <= from {
@@ -55,13 +63,13 @@ func (d *Driver) InterfacesIP(ctx context.Context) (drivers.Table[string, driver
 				table.At(ports.name(index)).AddIPv6(address.String(), length)
 			}
 		}
-		masks := r.column("ipAdEntNetMask")
+		masks, addresses := r.column("ipAdEntNetMask"), r.column("ipAdEntAddr")
 		for _, cell := range r.cells("ipAdEntIfIndex") {
 			length, bits := net.IPMask(net.ParseIP(masks[cell.OID.String()].Octets()).To4()).Size()
 			if bits == 0 {
 				length = -1
 			}
-			add(indexIn(cell), r.address("ipAdEntIfIndex", cell.OID, 0, 4), length)
+			add(indexIn(cell), r.rowAddress("ipAdEntIfIndex", cell.OID, 0, addresses), length)
 		}
 		for _, cell := range r.cells("ipv6AddrPfxLength") {
 			if address := r.address("ipv6AddrPfxLength", cell.OID, max(len(cell.OID)-16, 1), 16); address.IsValid() {
@@ -96,22 +104,26 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) ([]drivers.ARPEntry, 
 		const invalid = 2
 		ports := r.ports()
 		seen := map[[2]string]bool{}
-		add := func(cell snmp.Var, address netip.Addr, kinds column) {
+		add := func(cell snmp.Var, address netip.Addr, kinds, indexes column) {
 			if !address.Is4() || kinds[cell.OID.String()].Int(0) == invalid {
 				return
 			}
-			e := drivers.ARPEntry{Interface: ports.name(cell.OID[:1].String()), MAC: mac(cell), IP: address.String(), Age: -1}
+			index := cell.OID[:min(len(cell.OID), 1)].String()
+			if stated := indexes[cell.OID.String()]; stated.Int(0) > 0 {
+				index = indexIn(stated)
+			}
+			e := drivers.ARPEntry{Interface: ports.name(index), MAC: mac(cell), IP: address.String(), Age: -1}
 			if key := [2]string{e.Interface, e.IP}; !seen[key] {
 				seen[key], entries = true, append(entries, e)
 			}
 		}
-		kinds := r.column("ipNetToMediaType")
+		kinds, addresses, indexes := r.column("ipNetToMediaType"), r.column("ipNetToMediaNetAddress"), r.column("ipNetToMediaIfIndex")
 		for _, cell := range r.cells("ipNetToMediaPhysAddress") {
-			add(cell, r.address("ipNetToMediaPhysAddress", cell.OID, 1, 4), kinds)
+			add(cell, r.rowAddress("ipNetToMediaPhysAddress", cell.OID, 1, addresses), kinds, indexes)
 		}
 		kinds = r.column("ipNetToPhysicalType")
 		for _, cell := range r.cells("ipNetToPhysicalPhysAddress") {
-			add(cell, r.typedAddress("ipNetToPhysicalPhysAddress", cell.OID, 1), kinds)
+			add(cell, r.typedAddress("ipNetToPhysicalPhysAddress", cell.OID, 1), kinds, nil)
 		}
 		if entries == nil {
 			r.need("IP-MIB", "ip")

@@ -30,7 +30,8 @@ func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
 			})
 			if err != nil {
 				// The error's kind is dropped, since the device itself is up.
-				r.fail(fmt.Errorf("this switch has a table for each VLAN, under the community with @%d or the context vlan-%[1]d, and that failed: %s", vlan, err.Error()))
+				r.fail(fmt.Errorf("this switch has a table for each VLAN, under the community with @%d or the context vlan-%[1]d, and that failed: %s; "+
+					"snmp.table dot1dTpFdbTable gives the default VLAN's alone", vlan, err.Error()))
 				return nil
 			}
 			entries = append(entries, some...)

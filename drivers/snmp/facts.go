@@ -20,12 +20,12 @@ var vendors = map[uint32]string{
 	30065: "Arista", 30803: "Vyatta", 33049: "Mellanox", 40310: "Cumulus", 41112: "Ubiquiti", 47196: "Aruba",
 }
 
-var versionInDescription = netparse.Pattern(`(?i)(?:\bversion:?|\brevision|\bJUNOS|^Linux(?: \S+)??) +(v?\d[^\s,]*)`)
+var versionInDescription = netparse.Pattern(`(?i)(?:\bversion:?|\brevision|\bJUNOS|^Linux(?: \S+)?) +(v?\d+\.\d[^\s,]*)`)
 
 // Facts reads the system group, and the first chassis of ENTITY-MIB. What the agent does not tell is "".
 func (d *Driver) Facts(ctx context.Context) (drivers.Facts, error) {
 	return read(ctx, d.Agent, func(r *reader) drivers.Facts {
-		system := r.get("sysName.0", "sysDescr.0", "sysObjectID.0", "sysUpTime.0")
+		system := r.system("sysName.0", "sysDescr.0", "sysObjectID.0", "sysUpTime.0")
 		facts := drivers.Facts{FQDN: text(system[0]), Hostname: text(system[0]), Uptime: -1}
 		if !netparse.IsIP(facts.FQDN) && !strings.Contains(facts.FQDN, " ") {
 			facts.Hostname, _, _ = strings.Cut(facts.FQDN, ".")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"saltgate/drivers"
 	"saltgate/drivers/netparse"
@@ -27,14 +28,15 @@ func (p ports) name(index string) string { return cmp.Or(p.byIndex[index], index
 
 func (r *reader) ports() ports {
 	descriptions, names := r.column("ifDescr"), r.column("ifName")
-	rows := maps.Clone(descriptions)
+	rows := r.column("ifIndex")
+	maps.Copy(rows, descriptions)
 	maps.Copy(rows, names)
 	p, taken := ports{byIndex: map[string]string{}, byLabel: map[string]string{}}, map[string]bool{}
 	for _, index := range slices.SortedFunc(maps.Keys(rows), netparse.CompareNatural) {
 		short, long := text(names[index]), text(descriptions[index])
 		name := cmp.Or(short, long, index)
 		// NAPALM spells Cisco's names out.
-		if long != "" && netparse.Canonical(short) == long {
+		if abbreviates(short, long) {
 			name = long
 		}
 		for taken[name] {
@@ -52,13 +54,20 @@ func (r *reader) ports() ports {
 	return p
 }
 
+// abbreviates reports whether short is to long as Vl10 is to Vlan10.
+func abbreviates(short, long string) bool {
+	stem, number := netparse.SplitInterface(short)
+	kind, longNumber := netparse.SplitInterface(long)
+	return stem != "" && number != "" && number == longNumber && strings.HasPrefix(kind, stem) && !strings.Contains(long, " ")
+}
+
 // eachPort makes a table of all interfaces, which the agent must have.
 func eachPort[V any](r *reader, describe func(index string) V) (table drivers.Table[string, V]) {
 	for _, p := range r.ports().all {
 		table.Set(p.name, describe(p.index))
 	}
 	if table.Len() == 0 {
-		r.need("IF-MIB", "ifDescr")
+		r.need("IF-MIB", "interfaces")
 	}
 	return table
 }

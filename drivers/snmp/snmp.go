@@ -3,6 +3,7 @@ package snmp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"saltgate/drivers"
@@ -33,7 +34,7 @@ func (*Driver) Close() error { return nil }
 
 // Probe asks for one value. An agent that says that it has none has answered too.
 func (d *Driver) Probe(ctx context.Context) error {
-	_, err := read(ctx, d.Agent, func(r *reader) []snmp.Var { return r.get("sysObjectID.0") })
+	_, err := read(ctx, d.Agent, func(r *reader) []snmp.Var { return r.system("sysObjectID.0") })
 	return err
 }
 
@@ -68,6 +69,15 @@ func (r *reader) get(names ...string) (vars []snmp.Var) {
 	return vars
 }
 
+// system is get for the system group. Credentials that may not read even that are of no use.
+func (r *reader) system(names ...string) []snmp.Var {
+	vars := r.get(names...)
+	if errors.Is(r.err, snmp.ErrNoAccess) {
+		r.err = drivers.Errorf(drivers.ErrLoginRefused, "%w", r.err)
+	}
+	return vars
+}
+
 // cells returns a column's values, each with its index in place of its OID.
 func (r *reader) cells(name string) (cells []snmp.Var) {
 	root := snmp.MustOID(name)
@@ -92,18 +102,15 @@ func (r *reader) column(name string) column {
 	return c
 }
 
-// need fails unless the agent shows one of the objects. Without that, an empty table would claim that the device has no such thing.
-func (r *reader) need(mib string, names ...string) {
-	for _, name := range names {
-		var has bool
-		if r.err == nil {
-			has, r.err = r.client.Has(snmp.MustOID(name))
-		}
-		if has {
-			return
-		}
+// need fails unless the agent shows something below root. Without that, an empty table would claim that the device has no such thing.
+func (r *reader) need(mib string, root string) {
+	var has bool
+	if r.err == nil {
+		has, r.err = r.client.Has(snmp.MustOID(root))
 	}
-	r.fail(drivers.Errorf(drivers.ErrUnsupported, "the agent does not have %s, or hides it from this community or user", mib))
+	if !has {
+		r.fail(drivers.Errorf(drivers.ErrUnsupported, "the agent does not have %s, or hides it from this community or user", mib))
+	}
 }
 
 func (r *reader) fail(err error) {

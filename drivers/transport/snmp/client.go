@@ -182,6 +182,9 @@ func peek(datagram []byte) (packet *gosnmp.SnmpPacket) {
 	return packet
 }
 
+// ErrNoAccess is in the error for a request that the agent's access rules forbid.
+var ErrNoAccess = errors.New("check what the community or user is allowed, and at which security level")
+
 // refused is the error for a response's error status.
 func refused(reply *gosnmp.SnmpPacket, asked ...OID) error {
 	status := reply.Error.String()
@@ -190,7 +193,7 @@ func refused(reply *gosnmp.SnmpPacket, asked ...OID) error {
 		status += " for " + asked[i].Name()
 	}
 	if reply.Error == gosnmp.NoAccess || reply.Error == gosnmp.AuthorizationError {
-		status += "; check what the community or user is allowed, and at which security level"
+		return drivers.Errorf(drivers.ErrRejected, "the agent answered %s; %w", status, ErrNoAccess)
 	}
 	return drivers.Errorf(drivers.ErrRejected, "the agent answered %s", status)
 }
