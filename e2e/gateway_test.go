@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -112,6 +113,19 @@ func TestOperatingAPool(t *testing.T) {
 		m.SetPillar(t, "op-control", "proxy: {{ broken")
 		holds(t, m.Call(t, "op-control", "saltutil.refresh_pillar").String(), "the old pillar stays")
 		m.WaitAnswering(t, "op-good", "op-new", "op-newer")
+	})
+	t.Run("a reload starts a transcript", func(t *testing.T) {
+		lab.WriteFile(t, filepath.Join(p.ConfigDir, "proxy.d/transcripts.conf"), "saltgate: {transcripts: [op-g*]}")
+		p.Signal(syscall.SIGHUP)
+		lab.Eventually(t, "the device's answer is written down", func() bool {
+			m.Call(t, "op-good", "net.facts")
+			text, _ := os.ReadFile(filepath.Join(p.Dir, "var/cache/salt/proxy/op-good/saltgate/transcript.log"))
+			return strings.Contains(string(text), good.Serial)
+		})
+	})
+	t.Run("a start in the background that fails says so", func(t *testing.T) {
+		output, code := command(t, p.ConfigDir, "--proxyid", "op-other", "-d", "--metrics-listen", status(t, p).Metrics)
+		holds(t, fmt.Sprint(output, code), "run it without -d", "\n1")
 	})
 	t.Run("a second process for the id is refused", func(t *testing.T) {
 		output, code := command(t, p.ConfigDir, "--proxyid", "op-control")
