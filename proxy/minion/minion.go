@@ -28,6 +28,16 @@ type Pool struct {
 	Log        *slog.Logger
 	// OnJob, if set, hears of each function that a job ran. One that does not exist is "unknown".
 	OnJob func(fun string, ok bool, took time.Duration)
+
+	firstPillars     turn
+	firstPillarsOnce sync.Once
+}
+
+// firstPillar holds most of a starting pool back from the queue for pillars. So
+// a minion that has begun is soon ready, and its jobs do not wait for the rest.
+func (p *Pool) firstPillar(ctx context.Context, fetch func(context.Context) error) error {
+	p.firstPillarsOnce.Do(func() { p.firstPillars = make(turn, maxFirstPillars) })
+	return p.firstPillars.do(ctx, func() error { return fetch(ctx) })
 }
 
 func (p *Pool) observe(fun string, ok bool, took time.Duration) {

@@ -17,6 +17,8 @@ const (
 	deviceGrace = 5 * time.Second
 	// startLimit keeps a job from running long after its sender gave up. A large pool takes minutes to get its pillars.
 	startLimit = 15 * time.Minute
+	// maxFirstPillars is enough to keep a distant master's workers busy.
+	maxFirstPillars = 64
 	// A minion with a broken pillar asks for it again after firstRetry, and then ever more slowly.
 	firstRetry, lastRetry = 10 * time.Second, 10 * time.Minute
 	// returnGrace is how long a job that was stopped gets to clean up and say so.
@@ -35,7 +37,7 @@ func (m *Minion) Start() {
 func (m *Minion) attempt(ctx context.Context, retry time.Duration) {
 	var err error
 	if s := m.now.Load(); s.device == nil && !s.control {
-		err = m.fetchPillar(ctx)
+		err = m.pool.firstPillar(ctx, m.fetchPillar)
 	}
 	if err == nil {
 		grace := time.AfterFunc(deviceGrace, m.open)

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"syscall"
 	"time"
 
 	"saltgate/drivers"
@@ -28,6 +29,17 @@ type conn struct {
 	// socket is closed directly, since closing a TLS stream first writes to the peer.
 	socket net.Conn
 	stream net.Conn
+	// answered is when it last did.
+	answered time.Time
+}
+
+// quiet reports whether the peer has neither closed the connection nor sent anything more.
+func (c *conn) quiet() (quiet bool) {
+	raw, err := c.socket.(syscall.Conn).SyscallConn()
+	return err == nil && raw.Control(func(fd uintptr) {
+		_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
+		quiet = errors.Is(err, syscall.EAGAIN)
+	}) == nil && quiet
 }
 
 // buffers are borrowed for one exchange, so that an idle connection has none.
@@ -39,10 +51,11 @@ type buffers struct {
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{in: bufio.NewReader(nil), out: bufio.NewWriter(nil)} }}
 
-// acquire returns the kept connection if there is one and reuse allows it, or else a new one.
-func (c *Client) acquire(ctx context.Context, reuse bool) (_ *conn, kept bool, _ error) {
+// acquire returns the kept connection, or else a new one. A request that cannot
+// be repeated gets the kept one only if that is as sure to be open as a new one.
+func (c *Client) acquire(ctx context.Context, repeatable bool) (_ *conn, kept bool, _ error) {
 	c.mu.Lock()
-	if held := c.conn; held != nil && reuse {
+	if held := c.conn; held != nil && (repeatable || c.keepsAlive && time.Since(held.answered) < c.warmFor && held.quiet()) {
 		c.stopIdling()
 		c.mu.Unlock()
 		return held, true, nil
@@ -67,7 +80,7 @@ func (c *Client) dial(ctx context.Context) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh := &conn{socket, socket}
+	fresh := &conn{socket: socket, stream: socket}
 	c.mu.Lock()
 	if c.conn = fresh; c.closed {
 		c.drop()
@@ -91,6 +104,8 @@ func (c *Client) release(used *conn, reusable bool) {
 		c.drop()
 		return
 	}
+	c.keepsAlive = c.keepsAlive || !used.answered.IsZero()
+	used.answered = time.Now()
 	var timer *time.Timer
 	timer = time.AfterFunc(c.keepIdle, func() {
 		c.mu.Lock()

@@ -26,17 +26,19 @@ import (
 const MaxReply = 256 << 20
 
 const (
-	keepIdle     = 30 * time.Second
+	keepIdle = 30 * time.Second
+	// warmFor is well below any server's time for closing an idle connection.
+	warmFor      = time.Second / 2
 	maxRedirects = 5
 )
 
 // Client sends requests to one origin, one at a time. Close may be called at any time.
 type Client struct {
-	origin   url.URL
-	timeout  time.Duration
-	tls      *tls.Config
-	keepIdle time.Duration
-	maxReply int64
+	origin            url.URL
+	timeout           time.Duration
+	tls               *tls.Config
+	keepIdle, warmFor time.Duration
+	maxReply          int64
 	// transcript, if not nil, gets the bodies. Headers hold credentials, and stay out.
 	transcript io.Writer
 
@@ -44,6 +46,8 @@ type Client struct {
 	conn   *conn
 	idle   *time.Timer // Set only while conn waits for its next request.
 	closed bool
+	// keepsAlive is set once the device has answered twice on one connection.
+	keepsAlive bool
 }
 
 // Request is one call.
@@ -55,7 +59,7 @@ type Request struct {
 	Body   []byte
 	// ReadOnly marks a POST that changes nothing. Such a request, like a GET,
 	// may use a kept connection, and is sent again if the device had closed
-	// it. Any other gets a new connection, and is sent once.
+	// it. Any other is sent once, on a connection that is new or has just answered.
 	ReadOnly bool
 	// Confidential keeps the body out of the transcript, whose mask would miss a secret that has been escaped.
 	Confidential bool
@@ -72,7 +76,7 @@ type Response struct {
 
 // New returns a client for the settings' host, over "http" or "https". It connects on demand.
 func New(scheme string, s drivers.Settings, pins drivers.Pins) (*Client, error) {
-	c := &Client{origin: url.URL{Scheme: scheme}, timeout: s.Timeout, keepIdle: keepIdle, maxReply: MaxReply, transcript: s.Transcript}
+	c := &Client{origin: url.URL{Scheme: scheme}, timeout: s.Timeout, keepIdle: keepIdle, warmFor: warmFor, maxReply: MaxReply, transcript: s.Transcript}
 	switch scheme {
 	case "http":
 		c.origin.Host = s.Address(80)
@@ -187,7 +191,7 @@ func (c *Client) exchange(ctx context.Context, r Request, target *url.URL) (*Res
 			c.record("%d %s\n", reply.Status, reply.Body)
 			return reply, nil
 		}
-		if err = c.explain(ctx, "reading from", err); !kept || drivers.KindOf(err) != drivers.ErrUnreachable {
+		if err = c.explain(ctx, "reading from", err); !kept || !r.repeatable() || drivers.KindOf(err) != drivers.ErrUnreachable {
 			return nil, UnansweredError{err}
 		}
 	}

@@ -108,6 +108,48 @@ func TestOnlyReadsAreRepeated(t *testing.T) {
 	}
 }
 
+func TestAWriteSharesOnlyAConnectionThatIsSureToBeOpen(t *testing.T) {
+	var writes atomic.Int32
+	s := server(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			writes.Add(1)
+		}
+		if r.URL.Path == "/drop" {
+			panic(http.ErrAbortHandler)
+		}
+		_, _ = io.WriteString(w, r.RemoteAddr)
+	})
+	s.Start()
+	c := client(t, s, drivers.TLSSettings{}, nil)
+	c.warmFor = time.Hour
+	last, write := "", Request{Method: http.MethodPost, Path: "/"}
+	send := func(what string, r Request, shares bool) {
+		t.Helper()
+		reply, err := c.Do(t.Context(), r)
+		if err != nil || (reply.Body == last) != shares {
+			t.Fatalf("%s: from %s to %v, %v", what, last, reply, err)
+		}
+		last = reply.Body
+	}
+	send("the first read", get, false)
+	send("before the device has kept a connection", write, false)
+	send("a read", get, true)
+	send("straight after an answer", write, true)
+	s.CloseClientConnections()
+	for c.conn.quiet() {
+		time.Sleep(time.Millisecond)
+	}
+	send("after the device has hung up", write, false)
+	c.warmFor = 0
+	send("after a pause", write, false)
+
+	c.warmFor, write.Path = time.Hour, "/drop"
+	writes.Store(0)
+	if _, err := c.Do(t.Context(), write); !errors.Is(err, drivers.ErrUnreachable) || writes.Load() != 1 {
+		t.Errorf("a write with no answer was sent %d times: %v", writes.Load(), err)
+	}
+}
+
 func TestRedirectsStayOnTheDevice(t *testing.T) {
 	other := server(t, func(http.ResponseWriter, *http.Request) { t.Error("another origin was asked") })
 	other.Start()
