@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
@@ -61,4 +62,24 @@ func TestALowLimitOnOpenFilesIsReported(t *testing.T) {
 	m.AddDummies(t, "files-1")
 	p := m.StartProxy(t, limited, lab.ProxyOptions{ID: "files-control", Members: []string{"files-1"}})
 	holds(t, p.Log(), "the limit on open files is too low", "limit=100")
+}
+
+func TestAnIDThatRejoinsWaitsForTheJobsOfEveryEarlierSelf(t *testing.T) {
+	m := master3008(t)
+	m.AddDummies(t, "rejoin-1")
+	m.StartProxy(t, saltgate(t), lab.ProxyOptions{ID: "rejoin-control", Members: []string{"rejoin-1"}})
+	slow := m.Publish(t, lab.Job{Target: "rejoin-1", Fun: "test.sleep", Args: []any{3}})
+	m.Call(t, "rejoin-1", "test.true")
+	for _, members := range [][]string{{}, {"rejoin-1"}, {}, {"rejoin-1"}} {
+		m.SetMembers(t, "rejoin-control", members)
+		m.Call(t, "rejoin-control", "saltutil.refresh_pillar")
+	}
+	lab.Eventually(t, "it runs jobs again", func() bool {
+		job := m.Publish(t, lab.Job{Target: "rejoin-1", Fun: "test.true"})
+		answer, answered := job.NextWithin(time.Second / 4)
+		return answered && answer.Data.At("return") == true
+	})
+	if len(slow.Events()) == 0 {
+		t.Error("two minions had the id, and its files, at once")
+	}
 }

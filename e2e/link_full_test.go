@@ -77,6 +77,7 @@ func TestFullPoolOutlivesRotationRevocationAndRestart(t *testing.T) {
 			}
 		})
 		t.Run("a master that has restarted and lost its sessions is rejoined", func(t *testing.T) {
+			m.Kill()
 			lab.Check(t, os.RemoveAll(filepath.Join(m.Dir, "var/cache/salt/master/sessions")))
 			m.Restart(t)
 			m.WaitAnswering(t, members...)
