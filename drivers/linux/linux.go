@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -70,7 +71,10 @@ var library = sync.OnceValue(func() string {
 
 func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
 	stream, err := sshdial.Program(ctx, s, pins, "/bin/sh")
-	if err != nil {
+	if err != nil && drivers.KindOf(err) == "" {
+		// It is about our own settings, which a roster has other names for.
+		return nil, errors.New(strings.NewReplacer("key_file", "priv", "passphrase in optional_args", "priv_passwd").Replace(err.Error()))
+	} else if err != nil {
 		return nil, err
 	}
 	d := &Driver{Driver: stream, settings: s, in: stream, out: bufio.NewReader(stream)}

@@ -18,15 +18,20 @@ const (
 	Salt3006 Salt = "salt3006"
 )
 
+// Cache returns the folder that holds the judges, and whatever else is costly to make.
+func Cache() (string, error) {
+	if cache := os.Getenv("SALTGATE_CACHE"); cache != "" {
+		return cache, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".cache", "saltgate"), err
+}
+
 // Program returns the path of one of the judge's programs, such as "python" or "salt-master".
 func (s Salt) Program(name string) (string, error) {
-	cache := os.Getenv("SALTGATE_CACHE")
-	if cache == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		cache = filepath.Join(home, ".cache", "saltgate")
+	cache, err := Cache()
+	if err != nil {
+		return "", err
 	}
 	path := filepath.Join(cache, string(s), "bin", name)
 	if _, err := os.Stat(path); err != nil {
