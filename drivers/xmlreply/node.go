@@ -6,17 +6,9 @@
 package xmlreply
 
 import (
-	"bytes"
 	"encoding/xml"
-	"errors"
-	"fmt"
-	"io"
 	"strings"
-	"unicode/utf8"
 )
-
-// maxDepth is the deepest nesting of elements.
-const maxDepth = 200
 
 // Node is an XML element. A nil *Node reads as empty.
 type Node struct {
@@ -35,64 +27,9 @@ type Node struct {
 	failure *error
 }
 
-// Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
-func Parse(text string) (*Node, error) {
-	text = strings.Map(legal, text)
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	// NETCONF is UTF-8, whatever a device declares.
-	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
-	type opened struct {
-		*Node
-		outer, inner int64
-		content      []byte
-	}
-	open := []opened{{Node: &Node{}}}
-	failure := new(error)
-	for {
-		before := decoder.InputOffset()
-		token, err := decoder.RawToken()
-		top := &open[len(open)-1]
-		switch token := token.(type) {
-		case xml.StartElement:
-			if len(open) > maxDepth {
-				return nil, fmt.Errorf("the XML is nested past the limit of %d levels", maxDepth)
-			}
-			child := &Node{Name: token.Name.Local, Prefix: token.Name.Space, Attrs: token.Attr, Parent: top.Node, failure: failure}
-			top.Children = append(top.Children, child)
-			open = append(open, opened{Node: child, outer: before, inner: decoder.InputOffset()})
-		case xml.CharData:
-			if len(top.Children) == 0 || len(bytes.TrimSpace(token)) > 0 {
-				top.content = append(top.content, token...)
-			}
-		case xml.EndElement:
-			if token.Name.Local != top.Name || token.Name.Space != top.Prefix {
-				return nil, fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, token.Name.Local)
-			}
-			top.Inner, top.Outer, top.Content = text[top.inner:before], text[top.outer:decoder.InputOffset()], string(top.content)
-			open = open[:len(open)-1]
-		case nil:
-			if !errors.Is(err, io.EOF) {
-				return nil, err
-			}
-			if len(open) > 1 || len(top.Children) != 1 {
-				return nil, errors.New("the XML is not one whole element")
-			}
-			top.Children[0].Parent = nil
-			return top.Children[0], nil
-		}
-	}
-}
-
 // Allows reports whether XML can carry a character.
 func Allows(r rune) bool {
 	return (r >= ' ' || r == '\t' || r == '\n' || r == '\r') && r != 0xFFFE && r != 0xFFFF
-}
-
-func legal(r rune) rune {
-	if !Allows(r) {
-		return utf8.RuneError
-	}
-	return r
 }
 
 // Escape makes text safe inside an element or a quoted attribute.

@@ -64,6 +64,12 @@ func TestFormat(t *testing.T) {
 	}
 }
 
+func TestTooManyElementsAreRefusedBeforeAnyIsBuilt(t *testing.T) {
+	if _, err := Parse("<r>" + strings.Repeat("<a/>", maxElements)); err == nil || !strings.Contains(err.Error(), "limit of 5 million") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("<a x='1'>&lt;<p:b/><c>1</c></a>")
 	f.Fuzz(func(t *testing.T, text string) {

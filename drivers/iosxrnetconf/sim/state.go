@@ -12,7 +12,7 @@ import (
 
 // contents gives what is in the top-level element of each model.
 var contents = map[string]func(*machine) string{
-	cisco + "shellutil-oper": (*machine).systemTime, cisco + "pfi-im-cmd-oper": (*machine).interfaces, cisco + "invmgr-oper": (*machine).inventory,
+	cisco + "shellutil-oper": (*machine).systemTime, cisco + "invmgr-oper": (*machine).inventory,
 	cisco + "ipv4-io-oper": (*machine).ipv4, cisco + "ipv6-ma-oper": (*machine).ipv6, cisco + "ipv4-arp-oper": (*machine).arp,
 	cisco + "l2vpn-oper": (*machine).macs, cisco + "ethernet-lldp-oper": (*machine).lldp, cisco + "ipv4-bgp-oper": (*machine).bgp,
 	cisco + "ip-ntp-oper": (*machine).ntp, cisco + "man-ipsla-oper": (*machine).probes,
@@ -21,13 +21,15 @@ var contents = map[string]func(*machine) string{
 	cisco + "ipv4-bgp-cfg": (*machine).bgpConfig, cisco + "man-ipsla-cfg": (*machine).probesConfig, yangLibrary: (*machine).library,
 }
 
-// get answers with the whole of each model that the filter names.
+// get answers with the whole of each model that the filter names, apart from the interfaces and the routes.
 func (s *session) get(operation *xmlreply.Node) string {
 	var data []string
 	for _, top := range operation.All("filter/*") {
 		namespace, inner := top.Namespace(top.Prefix), ""
 		if content := contents[namespace]; content != nil {
 			inner = content(s.machine)
+		} else if top.Name == "interfaces" {
+			inner = s.interfaces(top)
 		} else if route := top.Find("//route"); route != nil {
 			inner = rib(route, top.Name == "rib")
 		}
@@ -51,17 +53,29 @@ func (m *machine) inventory() string {
 		in("attributes/inv-basic-bag", leaves("software-revision", version, "model-name", "ASR-9901", "serial-number", m.Serial)))
 }
 
-func (m *machine) interfaces() string {
+func (m *machine) interfaces(filter *xmlreply.Node) (lists string) {
+	if filter.Has("interfaces") {
+		lists = in("interfaces", under(m.running, "interface", func(name string, node *conftree.Node) string {
+			if !filter.Has("//description") {
+				return in("interface", leaves("interface-name", name))
+			}
+			return in("interface", leaves("interface-name", name, "description", node.ValueOr("description", "")))
+		}))
+	}
+	if !filter.Has("interface-xr") {
+		return lists
+	}
 	n := 0
-	return in("interfaces", under(m.running, "interface", func(name string, node *conftree.Node) string {
-		return in("interface", leaves("interface-name", name, "description", node.ValueOr("description", "")))
-	})) + in("interface-xr", under(m.running, "interface", func(name string, node *conftree.Node) string {
+	return lists + in("interface-xr", under(m.running, "interface", func(name string, node *conftree.Node) string {
 		state := "im-state-up"
 		if n++; node.Child("shutdown") != nil {
 			state = "im-state-admin-down"
 		}
-		return in("interface", leaves("interface-name", name, "state", state, "line-state", state, "mtu", node.ValueOr("mtu", "1514"),
-			"bandwidth", 1000000, "mac-address/address", sim.MAC(n)),
+		if !filter.Has("//interface-statistics") {
+			return in("interface", leaves("interface-name", name, "state", state, "line-state", state, "mtu", node.ValueOr("mtu", "1514"),
+				"bandwidth", 1000000, "mac-address/address", sim.MAC(n)))
+		}
+		return in("interface", leaves("interface-name", name),
 			in("interface-statistics", leaves("stats-type", "full"), in("full-interface-stats",
 				leaves("packets-received", 10*n, "bytes-received", 1000*n, "packets-sent", 20*n, "bytes-sent", 2000*n, "input-drops", n, "output-errors", 2*n))))
 	}))
@@ -143,7 +157,9 @@ func (*session) traceroute(operation *xmlreply.Node) string {
 	if family == nil {
 		return sim.RPCError("missing-element", "there is no destination", "")
 	}
-	probes := in("probes", rows(3, func(n int) string { return in("probe", leaves("probe-index", n, "delta-time", []string{"1", "*", "3"}[n])) }))
+	probes := in("probes", rows(3, func(n int) string {
+		return in("probe", leaves("probe-index", n, "delta-time", []string{"1", "*", "3"}[n]))
+	}))
 	return xmlreply.Nest(cisco+"traceroute-act", "traceroute-response/"+family.Name+"/hops/hop",
 		leaves("hop-index", 1, "hop-address", family.Text("destination")), probes)
 }
