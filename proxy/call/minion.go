@@ -70,3 +70,6 @@ type Master interface {
 	// Files gives answers that the master gave, to any minion, no earlier than since.
 	Files(since time.Time) master.Files
 }
+
+// RosterMaster marks the Master of a roster's host, where functions do as under salt-ssh.
+type RosterMaster interface{ InRoster() }

@@ -71,7 +71,7 @@ mine_functions:
 func TestABeaconReportsEachChangeOnce(t *testing.T) {
 	d, pillar := startSwitch(t, "leaf1")
 	m := miniontest.New(t, miniontest.Options{Pillar: pillar, Config: value.DictOf("loop_interval", 0.1)})
-	expect(t, m.Salt("beacons.add", "inotify", "[]"), 1, `Beacon "inotify" is not available.`)
+	expect(t, m.Salt("beacons.add", "journald", "[]"), 1, `Beacon "journald" is not available.`)
 	expect(t, m.Salt("beacons.add", "reachable", "[often: true]"), 1, "no option often")
 	expect(t, m.Salt("beacons.add", "line", "[beacon_module: reachable]"), 0, "Added beacon")
 	miniontest.Eventually(t, "up is reported", func() bool { return tags(m) == "salt/beacon/sw1/line/up" })

@@ -35,6 +35,9 @@ func (m localMaster) Request(_ context.Context, cmd string, _ *value.Dict) (valu
 	return nil, fmt.Errorf("%s needs a master", strings.Trim(strings.ReplaceAll(cmd, "_", " "), " "))
 }
 
+// InRoster implements call.RosterMaster.
+func (localMaster) InRoster() {}
+
 // Return and Event have nobody to tell.
 func (localMaster) Return(context.Context, *value.Dict) error        { return nil }
 func (localMaster) Event(context.Context, string, value.Value) error { return nil }

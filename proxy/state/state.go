@@ -65,6 +65,14 @@ func (c *Call) Invoke(ctx context.Context, fn Func, keywords *value.Dict) (Resul
 	return fn.Run(ctx, &Call{Args: args, Job: c.Job, ID: c.ID, SLS: c.SLS, Name: value.Str(args.Value("name"))})
 }
 
+type runningKey struct{}
+
+// Enter returns the context of one state's work.
+func Enter(ctx context.Context) context.Context { return context.WithValue(ctx, runningKey{}, true) }
+
+// Entered tells a state's work from the rendering that comes before it.
+func Entered(ctx context.Context) bool { return ctx.Value(runningKey{}) != nil }
+
 // ListOf reads an argument that is a list, or one value for a list of one. None is an empty list.
 func ListOf(v value.Value) []value.Value {
 	if items, ok := value.Items(v); ok || v == nil {

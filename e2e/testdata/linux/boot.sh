@@ -15,6 +15,9 @@ mount -t devpts -o newinstance devpts root/dev/pts
 ln -s pts/ptmx root/dev/ptmx
 ln -sf /proc/mounts root/etc/mtab
 install -D -m 600 "$3" root/root/.ssh/authorized_keys
+# No init runs here, and Salt's service module asks for one's level.
+printf '#!/bin/sh\necho N 2\n' >root/usr/sbin/runlevel
+chmod +x root/usr/sbin/runlevel
 hostname web1
 ip link set lo up
 ip link add eth0 address 02:00:00:00:00:01 type veth peer name eth1 address 02:00:00:00:00:02

@@ -36,6 +36,10 @@ func define(name, doc string, shell value.Value, combined bool, answer func(driv
 			if a.Value("python_shell") == nil {
 				// As in Salt, a job gets a shell, and a call from a template or a state does not.
 				command.Shell = value.Contains(state.ListOf(j.Load.At("fun")), name) || j.Opt("cmd_safe") == false
+				// salt-ssh makes a job of each call from an SLS file.
+				if _, masterless := j.Minion.Master().(call.RosterMaster); masterless && !state.Entered(ctx) {
+					command.Shell = true
+				}
 			}
 			exit, err := host.Of(j).Run(ctx, command)
 			if err != nil {

@@ -75,7 +75,7 @@ func (r *runner) attempt(ctx context.Context, t turn) *result {
 		res.Result, res.malformed = state.Fail("%s\n", strings.Join(faults, "\n")), true
 		return res
 	}
-	if err := r.perform(ctx, r.scope(t), t, res); err != nil {
+	if err := r.perform(state.Enter(ctx), r.scope(t), t, res); err != nil {
 		// What a function changed before its error still counts as changed.
 		res.Outcome, res.Comment = state.Failed, r.job.Minion.Spec().Settings.Scrub(err.Error())
 	}

@@ -43,7 +43,9 @@ func contentOf(ctx context.Context, c *state.Call, origin string, about *value.D
 		return "", nil
 	case "source":
 		var source string
-		if t, source, err = fetch(ctx, c); err != nil {
+		if t, source, err = fetch(ctx, c); err != nil && c.Test() {
+			return "", err
+		} else if err != nil {
 			return "", fmt.Errorf("Unable to manage file: %w", err)
 		}
 		variables = value.DictOf("source", source)

@@ -100,6 +100,8 @@ func (t target) mend(ctx context.Context, c *state.Call, repairs []repair) (stat
 			res.Changes.Set("removed", removed)
 		} else if err := t.SetAccess(ctx, r.path, r.access); err != nil {
 			return res, err
+		} else if r.path == t.path { // Salt also reports the last change of each kind, with the directory's own made first.
+			res.Changes = r.changes.Merged(res.Changes, false)
 		} else {
 			res.Changes.Update(r.changes)
 		}

@@ -86,6 +86,22 @@ func expected(res state.Result, packages []drivers.Package, versions *value.Dict
 	return res
 }
 
+// predictInstall names the versions that the index has now, without a refresh.
+func predictInstall(ctx context.Context, c *state.Call, packages []drivers.Package) (state.Result, error) {
+	if host.Has[drivers.PackageIndex](c.Job) {
+		newest, err := host.Newer(ctx, c.Job, false, host.Names(packages))
+		if err != nil {
+			return state.Result{}, err
+		}
+		versions := host.Versions(newest)
+		for i, p := range packages {
+			version, _ := versions.At(p.Name).(string)
+			packages[i].Version = cmp.Or(p.Version, version)
+		}
+	}
+	return expected(state.Predict("The following packages would be installed/updated: %s", strings.Join(host.Names(packages), ", ")), packages, nil, "installed"), nil
+}
+
 func installed(ctx context.Context, c *state.Call) (state.Result, error) {
 	s, err := takeSurvey(ctx, c)
 	switch {
@@ -98,7 +114,7 @@ func installed(ctx context.Context, c *state.Call) (state.Result, error) {
 	case s.lacking == nil:
 		return state.Succeed("All specified packages are already installed"), nil
 	case c.Test():
-		return expected(state.Predict("The following packages would be installed/updated: %s", strings.Join(host.Names(s.lacking), ", ")), s.lacking, nil, "installed"), nil
+		return predictInstall(ctx, c, s.lacking)
 	}
 	if c.Value("refresh") != false {
 		if err := host.Refresh(ctx, c.Job); err != nil {
