@@ -220,3 +220,14 @@ func (d *Device) autoConfirm(ctx context.Context, p *plan) (Outcome, error) {
 	}
 	return outcome, fmt.Errorf("%w; the device will revert the change at %s", err, p.Due.Format(time.DateTime))
 }
+
+// Unconfirmed returns the id of our commit that awaits confirmation, or "" if there is none.
+func (d *Device) Unconfirmed(ctx context.Context) (id string, err error) {
+	err = d.inTurn(ctx, func(context.Context) error {
+		if p := d.journal.unconfirmed(); p != nil {
+			id = p.JID
+		}
+		return nil
+	})
+	return id, err
+}

@@ -44,6 +44,7 @@ type proxyType func(spec *Spec, m *mapping, platforms drivers.Registry) error
 func proxyTypes() map[string]proxyType {
 	return map[string]proxyType{
 		"dummy":    readDummy,
+		"junos":    readJunos,
 		"linux":    readLinux,
 		"napalm":   readNapalm,
 		"netconf":  readNETCONF,

@@ -22,6 +22,9 @@ type options struct {
 func readArgs(s *drivers.Settings, args *drivers.Args) {
 	var o options
 	sshdial.ReadArgs(s, args)
+	if s.Password.IsZero() && s.SSH.KeyFile == "" {
+		s.SSH.Agent, s.SSH.UseKeys = true, true // As in PyEZ.
+	}
 	args.Bool(&o.noLock, "lock_disable")
 	args.Bool(&o.keepLock, "config_lock")
 	args.Bool(&o.private, "config_private")

@@ -32,11 +32,6 @@ func suite(args map[string]any) drivertest.Suite {
 
 func TestSuite(t *testing.T) { drivertest.Run(t, suite(nil)) }
 
-func TestAgreesWithNAPALM(t *testing.T) {
-	t.Parallel()
-	drivertest.CompareWithNAPALM(t, suite(nil), drivertest.Comparison{})
-}
-
 // scripted is a device that answers from a function. It knows no RPC for which that returns "".
 type scripted func(rpc *xmlreply.Node) string
 

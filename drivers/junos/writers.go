@@ -7,6 +7,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/iosstyle"
+	"saltgate/drivers/netparse"
 )
 
 // commands collects set commands.
@@ -159,4 +160,9 @@ func (*Driver) WriteProbes(change drivers.ProbesChange) (string, error) {
 		}
 	}
 	return c.String(), nil
+}
+
+// SetHostname returns the command that sets the host name.
+func SetHostname(name string) (string, error) {
+	return "set system host-name " + quote(name) + "\n", netparse.Word("the host name", name)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"saltgate/drivers"
+	"saltgate/drivers/junos"
 	"saltgate/internal/value"
 	"saltgate/pillar"
 )
@@ -15,6 +16,11 @@ func Device(ctx context.Context, d drivers.Driver, spec pillar.Spec) (*value.Dic
 	if system, ok := d.(drivers.System); ok {
 		facts, err := system.SystemFacts(ctx)
 		grains.Update(ofSystem(facts))
+		return grains, err
+	}
+	if pyez, ok := d.(*junos.Driver); ok && spec.ProxyType == "junos" {
+		facts, err := pyez.PyEZFacts(ctx)
+		grains.Set("junos_facts", facts)
 		return grains, err
 	}
 	getter, ok := d.(drivers.FactsGetter)

@@ -17,6 +17,7 @@ import (
 	"saltgate/proxy/modules/group"
 	"saltgate/proxy/modules/hashutil"
 	"saltgate/proxy/modules/iosconfig"
+	"saltgate/proxy/modules/junos"
 	"saltgate/proxy/modules/log"
 	"saltgate/proxy/modules/match"
 	"saltgate/proxy/modules/mine"
@@ -70,6 +71,7 @@ func Registry() *call.Registry {
 		group.Funcs(),
 		hashutil.Funcs(),
 		iosconfig.Funcs(),
+		junos.Funcs(),
 		log.Funcs(),
 		match.Funcs(),
 		mine.Funcs(),

@@ -33,7 +33,7 @@ func TestMasksAreNeverLoaded(t *testing.T) {
 		"banner motd ^\n**********\n** key staff **\n^":  false,
 		"description secret ******************** room\n": false,
 	} {
-		if err := refuseMasks(config); (err != nil) != refused {
+		if err := RefuseMasks(config); (err != nil) != refused {
 			t.Errorf("%q: got %v", config, err)
 		}
 	}

@@ -75,7 +75,7 @@ func Load(ctx context.Context, j *call.Job, c Change) (loaded Loaded) {
 func (c *Change) run(ctx context.Context, device *devices.Device, by devices.Origin, dryRun bool) (devices.Result, error) {
 	var change devices.Change
 	if c.Build == nil {
-		if err := refuseMasks(c.Text); err != nil {
+		if err := RefuseMasks(c.Text); err != nil {
 			return devices.Result{}, err
 		}
 		change.Candidates = []drivers.Candidate{{Text: c.Text, Replace: c.Replace}}
@@ -84,7 +84,7 @@ func (c *Change) run(ctx context.Context, device *devices.Device, by devices.Ori
 			if c.Text, err = c.Build(ctx, d); err != nil || c.Text == "" {
 				return drivers.Candidate{}, err
 			}
-			return drivers.Candidate{Text: c.Text, Replace: c.Replace}, refuseMasks(c.Text)
+			return drivers.Candidate{Text: c.Text, Replace: c.Replace}, RefuseMasks(c.Text)
 		}
 	}
 	switch {
@@ -103,8 +103,8 @@ var maskedSecret = sync.OnceValue(func() *regexp.Regexp {
 		`(?:password|secret|key|community|md5)[\w-]*>\s*\*{10}\s*</`)
 })
 
-// refuseMasks keeps a sanitised backup, or a masked pillar value, from becoming a device's password.
-func refuseMasks(config string) error {
+// RefuseMasks keeps a sanitised backup, or a masked pillar value, from becoming a device's password.
+func RefuseMasks(config string) error {
 	number := 0
 	for line := range strings.Lines(config) {
 		number++

@@ -12,6 +12,7 @@ import (
 	"saltgate/proxy/states/file"
 	"saltgate/proxy/states/grains"
 	"saltgate/proxy/states/group"
+	"saltgate/proxy/states/junos"
 	"saltgate/proxy/states/loop"
 	"saltgate/proxy/states/module"
 	"saltgate/proxy/states/netconfig"
@@ -38,6 +39,7 @@ func All() []state.Func {
 		file.Funcs(),
 		grains.Funcs(),
 		group.Funcs(),
+		junos.Funcs(),
 		loop.Funcs(),
 		module.Funcs(),
 		netconfig.Funcs(),

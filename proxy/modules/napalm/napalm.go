@@ -41,7 +41,7 @@ func Funcs() []call.Func {
 			Supports: drivers.Supports[drivers.FactsGetter],
 			Run:      complianceReport,
 		},
-	}, vendorCalls(), fileCopies(), configHelpers())
+	}, vendorCalls(), junosCalls(), fileCopies(), configHelpers())
 }
 
 func reconnect(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
