@@ -1,6 +1,7 @@
 package docs_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -141,6 +142,12 @@ func checkBlock(dir, text string) error {
 		err = errors.Join(store.WriteFile(filepath.Join(dir, "proxy"), []byte(text)), checker.Configuration(dir), checkProxy(cfg, data.Sub("proxy"), pool))
 	case docs.States:
 		err = errors.Join(store.WriteFile(filepath.Join(dir, "example.sls"), []byte(text)), checker.States(dir))
+	case docs.Roster:
+		for _, id := range data.Keys() {
+			entry := data.Sub(value.Str(id))
+			entry.Delete("grains")
+			err = errors.Join(err, checkProxy(cfg, cmp.Or(entry.Sub("proxy"), entry.Merged(value.DictOf("proxytype", "linux"), false)), pool))
+		}
 	default:
 		return errors.New("this test does not know what kind of file that is")
 	}

@@ -16,6 +16,7 @@ const (
 	// Options are a proxy's configuration, or those keys of a pillar that saltgate acts on.
 	Options
 	States
+	Roster
 )
 
 // KindOf tells a block's kind by its first key.
@@ -25,6 +26,8 @@ func KindOf(block *value.Dict) Kind {
 		switch {
 		case slices.Contains([]string{"master", "saltgate", "proxy", "schedule", "beacons", "mine_functions", "mine_interval"}, value.Str(key)):
 			return Options
+		case body.Has("host") || body.Has("proxy"):
+			return Roster
 		case slices.ContainsFunc(body.Keys(), func(name value.Value) bool { return strings.Contains(value.Str(name), ".") }):
 			return States
 		}

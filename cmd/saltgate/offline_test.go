@@ -75,6 +75,8 @@ fine: {module.run: [name: net.cli]}`,
 			"  optional_args:\n    port: {{ 443 }}\n    warp: 9\nbeacons: {inotify: []}\nmine_functions: {net.arp: [], disk.nope: []}",
 		"pillar/b.sls": "proxy:\n  proxytype: esxi",
 		"pillar/d.sls": "schedule:\n  splay: {start: 1, end: 2}\n  bad: {cron: '61 * * * *'}\n  named: {when: tea}\nbeacons:\n  reachable: [warp: 9]",
+		"pillar/e.sls": "proxy: {proxytype: snmp, host: h, username: u, context: c, auth_password: password1, priv_password: password2}",
+		"pillar/f.sls": "proxy: {proxytype: napalm, driver: eos, snmp: {community: c}}",
 		"pillar/c.sls": "proxy:\n  proxytype: napalm\n  driver: iosxr",
 	})
 	if err := errors.Join(os.Symlink("../formula", "salt/linked"), os.Symlink(".", "salt/loop")); err != nil {

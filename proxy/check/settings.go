@@ -87,7 +87,7 @@ func (f file) setting(key, val node) {
 		}
 	case "beacons":
 		for name, def := range val.pairs() {
-			if v, known := def.value(); f.beacon(name, def) && known {
+			if v, whole := def.value(); f.beacon(name, def) && whole {
 				if err := beacon.New(nil, f.pool.Beacons, nil).Check(name.Value, v); err != nil {
 					f.report(name.line(), "the beacon %s would not run: %v", name.Value, err)
 				}
@@ -129,11 +129,11 @@ func (f file) beacon(name, def node) bool {
 			kind = val.word()
 		}
 	}
-	known := slices.ContainsFunc(f.pool.Beacons, func(k beacon.Kind) bool { return k.Name == kind })
-	if kind != "" && kind != "enabled" && !known {
+	have := slices.ContainsFunc(f.pool.Beacons, func(k beacon.Kind) bool { return k.Name == kind })
+	if kind != "" && kind != "enabled" && !have {
 		f.report(name.line(), "the beacon %s is not available; see beacons.list_available", kind)
 	}
-	return known
+	return have
 }
 
 // proxy checks a proxy mapping a key at a time, so that each fault has its line. What the
@@ -156,30 +156,43 @@ func (f file) proxy(mapping node) {
 	if !typed {
 		return
 	}
+	var keys []proxyKey
 	for key, val := range mapping.pairs() {
 		if key.Value != "optional_args" {
-			f.proxyKey(base, key, val, func(pair *value.Dict) *value.Dict { return pair })
+			keys = append(keys, proxyKey{key, pair(key, val)})
 			continue
 		}
 		for arg, val := range val.pairs() {
-			f.proxyKey(base, arg, val, func(pair *value.Dict) *value.Dict { return value.DictOf("optional_args", pair) })
+			keys = append(keys, proxyKey{arg, value.DictOf("optional_args", pair(arg, val))})
+		}
+	}
+	keys = slices.DeleteFunc(keys, func(key proxyKey) bool { return key.word() == "" })
+	whole := base
+	for _, key := range keys {
+		whole = whole.Merged(key.alone, false)
+	}
+	for _, key := range keys {
+		fault := func(mapping *value.Dict) string {
+			_, err := pillar.Device(mapping, pillar.Options{}, f.pool.Platforms)
+			return naming(err, key.Value)
+		}
+		// A key may be wrong only for want of another.
+		if own := fault(base.Merged(key.alone, false)); own != "" && own != fault(base) && fault(whole.Merged(key.alone, false)) != "" {
+			f.report(key.line(), "%s", own)
 		}
 	}
 }
 
-func (f file) proxyKey(base *value.Dict, key, val node, place func(*value.Dict) *value.Dict) {
-	v, known := val.value()
-	if key.word() == "" {
-		return
-	}
-	if !known {
-		v = nil // The key alone can still be judged.
-	}
-	_, before := pillar.Device(base, pillar.Options{}, f.pool.Platforms)
-	_, after := pillar.Device(base.Merged(place(value.DictOf(key.Value, v)), false), pillar.Options{}, f.pool.Platforms)
-	if fault := naming(after, key.Value); fault != "" && fault != naming(before, key.Value) {
-		f.report(key.line(), "%s", fault)
-	}
+// proxyKey is one key of a proxy mapping or of its optional_args, and a proxy mapping of only that.
+type proxyKey struct {
+	node
+	alone *value.Dict
+}
+
+// pair returns a mapping of one key, which can be judged even if a template gives its value.
+func pair(key, val node) *value.Dict {
+	v, _ := val.value()
+	return value.DictOf(key.Value, v)
 }
 
 // naming returns those of an error's faults that mention a word.
@@ -188,9 +201,11 @@ func naming(err error, word string) string {
 		return ""
 	}
 	faults := strings.Split(strings.TrimPrefix(err.Error(), "proxy: "), "; ")
-	first := slices.IndexFunc(faults, func(fault string) bool { return strings.Contains(fault, word) })
+	first := slices.IndexFunc(faults, func(fault string) bool { return strings.Contains(fault, word) && !lacking(fault) })
 	if first < 0 {
 		return ""
 	}
-	return "proxy: " + strings.Join(slices.DeleteFunc(faults[first:], func(fault string) bool { return strings.Contains(fault, "is missing") }), "; ")
+	return "proxy: " + strings.Join(slices.DeleteFunc(faults[first:], lacking), "; ")
 }
+
+func lacking(fault string) bool { return strings.Contains(fault, "is missing") }
