@@ -145,7 +145,7 @@ func (l *Link) cycle(ctx context.Context, remotes []*remote, deliver func(*Publi
 			started := time.Now()
 			err := r.serve(ctx, deliver)
 			if ctx.Err() != nil {
-				r.setDown(errStopped)
+				_ = r.setDown(errStopped) // The earlier cause no longer matters.
 				return
 			}
 			if previous := r.setDown(err); previous == nil || previous.Error() != err.Error() {

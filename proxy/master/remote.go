@@ -66,7 +66,7 @@ func (r *remote) serve(ctx context.Context, deliver func(*Publication)) error {
 	defer r.pool.trim(0)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r.setDown(nil)
+	_ = r.setDown(nil) // The earlier cause was logged.
 	r.untended.Store(true)
 	workers.Go(func() { r.every(ctx, r.tend) })
 	workers.Go(func() { r.every(ctx, r.sendKept) })

@@ -6,7 +6,7 @@ import (
 	_ "crypto/md5" // The hashes are reached through crypto.Hash.
 	"crypto/rand"
 	"crypto/rsa"
-	_ "crypto/sha1"
+	_ "crypto/sha1" // It registers itself for hashNamed.
 	_ "crypto/sha256"
 	_ "crypto/sha512"
 	"encoding/hex"

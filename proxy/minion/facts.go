@@ -72,22 +72,23 @@ func (f facts) steady() *value.Dict {
 }
 
 // readFacts asks the device. The caller has factsTurn.
-func (m *Minion) readFacts(ctx context.Context) (changed bool, err error) {
+func (m *Minion) readFacts(ctx context.Context) error {
 	asked := m.now.Load()
 	if asked.device == nil {
-		return false, asked.fault
+		return asked.fault
 	}
 	read := facts{of: identity(asked.spec), fresh: true, grains: value.NewDict(0)}
 	// What the pillar says of the device is laid over the facts, and may hold secrets, so it is not stored.
 	own := asked.spec
 	own.Grains = nil
-	err = asked.device.Read(ctx, func(ctx context.Context, d drivers.Driver) (err error) {
+	err := asked.device.Read(ctx, func(ctx context.Context, d drivers.Driver) (err error) {
 		read.grains, err = grains.Device(ctx, d, own)
 		return err
 	})
 	if err != nil {
-		return false, err
+		return err
 	}
+	changed := false
 	err = m.update(func(next *state) error {
 		if identity(next.spec) != read.of {
 			return errors.New("the pillar named another device while this one's facts were being read")
@@ -102,7 +103,7 @@ func (m *Minion) readFacts(ctx context.Context) (changed bool, err error) {
 			m.Log().Warn("the device's facts could not be kept for the next start", "error", err)
 		}
 	}
-	return changed, err
+	return err
 }
 
 // Knows reports whether the grains and pillar are whole: the device's facts
@@ -121,7 +122,7 @@ func (m *Minion) learn(ctx context.Context, answered func()) error {
 		// The new pillar may name another device, whose facts may change the pillar.
 		for range 3 {
 			if !m.now.Load().facts.fresh {
-				if _, err := m.readFacts(ctx); err != nil {
+				if err := m.readFacts(ctx); err != nil {
 					return err
 				}
 			}

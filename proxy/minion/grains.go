@@ -86,10 +86,7 @@ func (m *Minion) RefreshGrains(ctx context.Context) error {
 	if err := m.rereadFiles(); err != nil {
 		return err
 	}
-	err := m.factsTurn.do(ctx, func() error {
-		_, err := m.readFacts(ctx)
-		return err
-	})
+	err := m.factsTurn.do(ctx, func() error { return m.readFacts(ctx) })
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errControl) {
 		m.Log().Warn("the device's facts could not be read, so the last ones stay", "error", err)
 	}

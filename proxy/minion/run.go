@@ -63,7 +63,7 @@ func (m *Minion) Take(ctx context.Context, order *Order) *Task {
 	t := &Task{m: m, order: order}
 	t.ctx, t.job = call.NewJob(ctx, order.Request, m, m.pool.Funcs)
 	if !t.findsJob() {
-		t.refusal = m.jobs.begin(t.job)
+		t.refusal = m.begin(t.job)
 	}
 	return t
 }

@@ -137,7 +137,7 @@ func (m *Minion) Watch(poll func(context.Context, beacon.Caller) []value.Value) 
 
 // unseen does work that is no job, unless the minion is stopping, and logs its failure.
 func (m *Minion) unseen(work func(context.Context) error) {
-	if m.jobs.begin(nil) != nil {
+	if m.begin(nil) != nil {
 		return
 	}
 	defer m.jobs.end(nil)

@@ -185,12 +185,12 @@ func (m *Minion) Announce(to context.Context) {
 // Stop refuses new jobs, lets the running ones finish until ctx ends, stops
 // those that remain, and closes the device.
 func (m *Minion) Stop(ctx context.Context) {
-	m.jobs.refuseNew()
+	m.refuseNew()
 	m.end(errStopping)
 	m.stopServices()
 	idle := make(chan struct{})
 	go func() {
-		m.jobs.busy.Wait()
+		m.busy.Wait()
 		close(idle)
 	}()
 	select {
