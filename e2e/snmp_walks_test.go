@@ -176,9 +176,9 @@ func BenchmarkBesideSNMPBulkWalk(b *testing.B) {
 			b.Fatalf("%.300s", value.Repr(reply))
 		}
 		timed(&theirs, "-On")
-		timed(&theirsAlike, "-On", fmt.Sprint("-Cr", snmp.DefaultRepetitions))
+		timed(&theirsAlike, "-On", "-Cr50")
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")
 	b.ReportMetric(ours.Seconds()/theirs.Seconds(), "x-snmpbulkwalk")
-	b.ReportMetric(ours.Seconds()/theirsAlike.Seconds(), "x-snmpbulkwalk-Cr25")
+	b.ReportMetric(ours.Seconds()/theirsAlike.Seconds(), "x-snmpbulkwalk-Cr50")
 }

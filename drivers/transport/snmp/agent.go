@@ -22,7 +22,7 @@ const (
 	DefaultPort        = 161
 	DefaultTimeout     = 10 * time.Second
 	DefaultRetries     = 2
-	DefaultRepetitions = 25
+	DefaultRepetitions = 100
 )
 
 // Agent says how to reach one device's agent. It is comparable, and its zero value is no agent.
@@ -41,7 +41,7 @@ type Agent struct {
 	// Timeout is the whole wait for one reply, within which a read is sent again Retries times.
 	Timeout time.Duration
 	Retries int
-	// Repetitions is how many values a walk asks for at once.
+	// Repetitions is the most values that a walk asks for at once.
 	Repetitions int
 	// Unordered lets a walk's OIDs come in any order.
 	Unordered bool

@@ -147,7 +147,7 @@ func (c *Client) attempt(retries int, send request) (*gosnmp.SnmpPacket, error) 
 	if err == nil {
 		err = errors.New("it is not a response")
 	}
-	return nil, fmt.Errorf("the agent's reply cannot be read: %.200s", err)
+	return nil, fmt.Errorf("the agent's reply cannot be read: %.200s", err.Error())
 }
 
 // silence explains a socket's error.

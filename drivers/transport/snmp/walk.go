@@ -17,9 +17,12 @@ type limits struct {
 
 var walkLimits = limits{values: 500_000, bytes: 64 << 20, length: 10 * time.Minute}
 
+// A walk begins with a small request, since most tables are short, and then asks for what fills one unfragmented datagram.
+const firstCount, leastCount, replyBytes = 20, 10, 1400
+
 // Walk returns every value below root, in the agent's order, or an error and none of them.
 func (c *Client) Walk(root OID) ([]Var, error) {
-	w := &walk{Client: c, root: root, last: root, began: time.Now()}
+	w := &walk{Client: c, root: root, last: root, next: firstCount, began: time.Now()}
 	if c.Unordered {
 		w.seen = map[string]bool{}
 	}
@@ -78,6 +81,8 @@ type walk struct {
 	began        time.Time
 	vars         []Var
 	count, bytes int
+	// next is how many values to ask for.
+	next int
 	// seen is nil unless the OIDs may come in any order.
 	seen map[string]bool
 	done bool
@@ -92,8 +97,8 @@ func (w *walk) step() error {
 	case time.Since(w.began) > w.limits.length:
 		return fmt.Errorf("it is past the limit of %s; walk a smaller part", w.limits.length)
 	}
-	pdus, err := w.after(w.last, w.Repetitions)
-	w.done = len(pdus) == 0
+	pdus, err := w.after(w.last, min(w.next, w.Repetitions))
+	w.done, w.next = len(pdus) == 0, max(leastCount, replyBytes*len(pdus)/max(len(w.conn.last), 1))
 	for i := 0; i < len(pdus) && err == nil && !w.done; i++ {
 		err = w.take(pdus[i])
 	}
