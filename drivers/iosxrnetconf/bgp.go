@@ -62,7 +62,9 @@ func prefixCounts(row *xmlreply.Node) drivers.BGPPrefixes {
 
 // BGPNeighborsDetail is get_bgp_neighbors_detail.
 func (d *Driver) BGPNeighborsDetail(ctx context.Context, neighbor string) (drivers.BGPDetails, error) {
-	return parsed(func(data *xmlreply.Node) drivers.BGPDetails { return parseBGPDetails(data, orAsItIs(netparse.IP, neighbor)) })(d.getBGP(ctx))
+	return parsed(func(data *xmlreply.Node) drivers.BGPDetails {
+		return parseBGPDetails(data, orAsItIs(netparse.IP, neighbor))
+	})(d.getBGP(ctx))
 }
 
 func parseBGPDetails(data *xmlreply.Node, only string) (details drivers.BGPDetails) {

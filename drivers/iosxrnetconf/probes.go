@@ -16,7 +16,7 @@ type (
 var probeTypes = map[string]string{"icmp-echo": "icmp-ping", "udp-echo": "udp-ping", "icmp-jitter": "icmp-ping-timestamp", "udp-jitter": "udp-ping-timestamp"}
 
 // ProbesConfig is get_probes_config.
-func (d *Driver) ProbesConfig(ctx context.Context) (probeTests, error) {
+func (d *Driver) ProbesConfig(ctx context.Context) (drivers.Table[string, drivers.Table[string, drivers.ProbeTest]], error) {
 	return parsed(parseProbesConfig)(d.getRunning(ctx, model("man-ipsla-cfg", "ipsla/operation/definitions")))
 }
 
@@ -33,7 +33,7 @@ func parseProbesConfig(data *xmlreply.Node) (probes probeTests) {
 }
 
 // ProbesResults is get_probes_results.
-func (d *Driver) ProbesResults(ctx context.Context) (results probeResults, err error) {
+func (d *Driver) ProbesResults(ctx context.Context) (results drivers.Table[string, drivers.Table[string, drivers.ProbeResult]], err error) {
 	data, err := d.get(ctx, model("man-ipsla-oper", "ipsla/operation-data/operations"))
 	if err != nil {
 		return results, err

@@ -45,6 +45,13 @@ func xmlSuite() drivertest.Suite {
 	s.OptionalArgs = map[string]any{"config_encoding": "xml"}
 	s.Merge, s.BadMerge, s.BadLine = description(""), description("<bogus/>"), "bogus"
 	s.SecondMerge = `<host-names xmlns="` + cisco + `shellutil-cfg"><host-name>other</host-name></host-names>`
+	s.Lines = func(n int) string {
+		config := new(conftree.Node)
+		for i := range n / 5 {
+			config.Add(fmt.Sprint("interface Loopback", i)).Add(fmt.Sprint("description ", i))
+		}
+		return xrsim.Models(config)
+	}
 	s.Replacement = func(running string) string {
 		config, _ := conftree.Parse(running)
 		return "<config>" + xrsim.Models(config) + "</config>"
@@ -144,7 +151,9 @@ func TestABadRowIsQuoted(t *testing.T) {
 }
 
 func TestDescriptionsGoByName(t *testing.T) {
-	row := func(name, rest string) string { return "<interface><interface-name>" + name + "</interface-name>" + rest + "</interface>" }
+	row := func(name, rest string) string {
+		return "<interface><interface-name>" + name + "</interface-name>" + rest + "</interface>"
+	}
 	d := answering(t, "data/interfaces", "<interfaces>"+row("b", "<description>B</description>")+"</interfaces><interface-xr>"+row("a", "")+row("b", "")+"</interface-xr>")
 	got, err := d.(drivers.InterfacesGetter).Interfaces(t.Context())
 	if err != nil || got.Len() != 2 || got.At("a").Description != "" || got.At("b").Description != "B" {
@@ -229,5 +238,7 @@ func TestConfirmingTellsTheTruth(t *testing.T) {
 	}
 }
 
-func BenchmarkGetters(b *testing.B) { drivertest.BenchmarkGetters(b, textSuite(), drivertest.Comparison{}) }
-func BenchmarkChange(b *testing.B)  { drivertest.BenchmarkChange(b, textSuite()) }
+func BenchmarkChange(b *testing.B) {
+	b.Run("text", func(b *testing.B) { drivertest.BenchmarkChange(b, textSuite()) })
+	b.Run("XML", func(b *testing.B) { drivertest.BenchmarkChange(b, xmlSuite()) })
+}

@@ -47,7 +47,7 @@ func (d *Driver) Environment(ctx context.Context) (env drivers.Environment, err 
 	if env.CPU, err = parsed(parseCPUs)(d.get(ctx, model("wdsysmon-fd-oper", "system-monitoring/cpu-utilization"))); err != nil {
 		return env, err
 	}
-	env.Memory, err = parsed(parseMemory)(d.get(ctx, model("nto-misc-oper", "memory-summary")))
+	env.Memory, err = parsed(parseMemory)(d.get(ctx, model("nto-misc-oper", "memory-summary"))) //nolint:misspell // The model's name.
 	return env, err
 }
 
@@ -103,7 +103,9 @@ func reading(pem *xmlreply.Node, name string) float64 {
 func parseTemperature(sensor *xmlreply.Node) drivers.Temperature {
 	sensor.Need("value")
 	now := sensor.Float("value", 0)
-	beyond := func(level string) bool { return now <= sensor.Float(level+"_lo", now-1) || now >= sensor.Float(level+"_hi", now+1) }
+	beyond := func(level string) bool {
+		return now <= sensor.Float(level+"_lo", now-1) || now >= sensor.Float(level+"_hi", now+1)
+	}
 	return drivers.Temperature{Temperature: now, IsAlert: beyond("major"), IsCritical: beyond("critical")}
 }
 

@@ -16,7 +16,7 @@ var contents = map[string]func(*machine) string{
 	cisco + "ipv4-io-oper": (*machine).ipv4, cisco + "ipv6-ma-oper": (*machine).ipv6, cisco + "ipv4-arp-oper": (*machine).arp,
 	cisco + "l2vpn-oper": (*machine).macs, cisco + "ethernet-lldp-oper": (*machine).lldp, cisco + "ipv4-bgp-oper": (*machine).bgp,
 	cisco + "ip-ntp-oper": (*machine).ntp, cisco + "man-ipsla-oper": (*machine).probes,
-	cisco + "wdsysmon-fd-oper": (*machine).cpu, cisco + "nto-misc-oper": (*machine).memory, sensorModel: (*machine).sensors,
+	cisco + "wdsysmon-fd-oper": (*machine).cpu, cisco + "nto-misc-oper": (*machine).memory, sensorModel: (*machine).sensors, //nolint:misspell // The model's name.
 	cisco + "ip-ntp-cfg": (*machine).ntpConfig, cisco + "snmp-agent-cfg": (*machine).snmpConfig, cisco + "aaa-lib-cfg": (*machine).usersConfig,
 	cisco + "ipv4-bgp-cfg": (*machine).bgpConfig, cisco + "man-ipsla-cfg": (*machine).probesConfig, yangLibrary: (*machine).library,
 }

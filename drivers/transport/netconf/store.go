@@ -159,7 +159,7 @@ func (s *Store) Timer(_ context.Context, want time.Duration) (time.Duration, err
 	if want > longest {
 		return 0, drivers.Errorf(drivers.ErrUnsupported, "the device's timer runs for at most %s", longest)
 	}
-	return max((want+time.Second-1).Truncate(time.Second), s.ShortestTimer), nil
+	return max((want + time.Second - 1).Truncate(time.Second), s.ShortestTimer), nil
 }
 
 // Pending cannot be asked in NETCONF. A server refuses any commit that does not name the one that is pending.
@@ -207,7 +207,9 @@ func (s *Session) Both(ctx context.Context) (running, candidate *xmlreply.Node, 
 }
 
 // Cancel undoes the named commit.
-func (s *Store) Cancel(ctx context.Context, name string) error { return s.end(ctx, "cancel-commit", name) }
+func (s *Store) Cancel(ctx context.Context, name string) error {
+	return s.end(ctx, "cancel-commit", name)
+}
 
 func (s *Store) end(ctx context.Context, operation, name string) error {
 	err := s.Do(ctx, operation, xmlreply.Element("persist-id", name))
