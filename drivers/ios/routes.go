@@ -223,9 +223,10 @@ func addVRFs(t *netparse.Table, output string, instances *drivers.Table[string, 
 		switch {
 		case strings.HasPrefix(line, "VRF ") && !strings.HasPrefix(line, "VRF label"):
 			name, distinguisher := after(words, "VRF"), after(words, "RD")
-			if distinguisher == "" {
+			switch distinguisher {
+			case "":
 				t.Fail()
-			} else if distinguisher == "<not" {
+			case "<not":
 				distinguisher = ""
 			}
 			vrf = instances.At(name)

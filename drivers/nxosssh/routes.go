@@ -14,7 +14,7 @@ import (
 type routeTable = drivers.Table[string, []drivers.Route]
 
 // RouteTo implements drivers.RouteGetter, for IPv4.
-func (d *Driver) RouteTo(ctx context.Context, q drivers.RouteQuery) (routes routeTable, _ error) {
+func (d *Driver) RouteTo(ctx context.Context, q drivers.RouteQuery) (routes drivers.Table[string, []drivers.Route], _ error) {
 	if _, err := netip.ParsePrefix(q.Destination); err != nil && !netparse.IsIP(q.Destination) {
 		return routes, fmt.Errorf("Please specify a valid destination! %q is no address or prefix", q.Destination)
 	}

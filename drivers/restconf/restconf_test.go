@@ -69,7 +69,7 @@ func TestOneForbiddenResourceIsNoRefusedLogin(t *testing.T) {
 }
 
 func TestAWebPageIsNoServer(t *testing.T) {
-	d := device(t, "", func(w http.ResponseWriter, r *http.Request) {
+	d := device(t, "", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "<html>Sign in to see yang-library-version")
 	})
 	if err := d.Probe(t.Context()); !errors.Is(err, drivers.ErrUnreachable) || !strings.Contains(err.Error(), "HTML page") {

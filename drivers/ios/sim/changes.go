@@ -96,9 +96,10 @@ func (s *shell) dir(args []string) string {
 
 func (s *shell) copy(args []string) string {
 	from, to := args[0], args[1]
+	is := func(typed, keyword string) bool { return strings.HasPrefix(keyword, typed) }
 	text, ok := s.files[sim.FileName(from)]
 	switch {
-	case strings.HasPrefix("running-config", from):
+	case is(from, "running-config"):
 		text = asFile(s.Running())
 	case !ok && from != "null:":
 		return noSuchFile(from)
@@ -106,9 +107,9 @@ func (s *shell) copy(args []string) string {
 	finish := func(string) string {
 		done := fmt.Sprintf("%d bytes copied in 0.025 secs\n", len(text))
 		switch {
-		case strings.HasPrefix("running-config", to):
+		case is(to, "running-config"):
 			return typeFile(s.edit(), text) + done
-		case strings.HasPrefix("startup-config", to):
+		case is(to, "startup-config"):
 			return s.save()
 		}
 		s.files[sim.FileName(to)] = text

@@ -213,9 +213,10 @@ func TestKeepsAConnectionOnlyForAWhile(t *testing.T) {
 	var opened atomic.Int32
 	closed := make(chan struct{}, 3)
 	s.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
+		switch state {
+		case http.StateNew:
 			opened.Add(1)
-		} else if state == http.StateClosed {
+		case http.StateClosed:
 			closed <- struct{}{}
 		}
 	}
