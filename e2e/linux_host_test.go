@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -81,7 +82,7 @@ func startLinux(t lab.T) *linuxHost {
 
 func (h *linuxHost) relay(outside net.Conn) {
 	defer outside.Close()
-	inside, err := h.dial("tcp", "127.0.0.1:22")
+	inside, err := h.dial(context.Background(), "tcp", "127.0.0.1:22")
 	if err != nil {
 		return
 	}
@@ -93,7 +94,7 @@ func (h *linuxHost) relay(outside net.Conn) {
 }
 
 // dial connects inside the host's network.
-func (h *linuxHost) dial(network, address string) (conn net.Conn, err error) {
+func (h *linuxHost) dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
 	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", h.PID()))
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func (h *linuxHost) dial(network, address string) (conn net.Conn, err error) {
 		defer close(done)
 		runtime.LockOSThread() // It is never unlocked, so the thread ends here.
 		if err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET); err == nil {
-			conn, err = net.Dial(network, address)
+			conn, err = new(net.Dialer).DialContext(ctx, network, address)
 		}
 	}()
 	<-done

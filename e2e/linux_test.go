@@ -40,7 +40,7 @@ func TestFullTheTutorialTreeServesAPage(t *testing.T) {
 	}
 	serves := func(port int) {
 		t.Helper()
-		client := http.Client{Transport: &http.Transport{Dial: h.dial, DisableKeepAlives: true}}
+		client := http.Client{Transport: &http.Transport{DialContext: h.dial, DisableKeepAlives: true}}
 		reply, err := client.Get(fmt.Sprintf("http://127.0.0.1:%d/", port))
 		lab.Check(t, err)
 		defer reply.Body.Close()

@@ -216,6 +216,6 @@ func (d *Driver) Checksum(ctx context.Context, path, algorithm string) (string, 
 		return "", drivers.Errorf(drivers.ErrUnsupported, "Invalid hash type: %s", algorithm)
 	}
 	out, err := d.await(ctx, "file_checksum", operand(path), algorithm)
-	sum, _, _ := strings.Cut(out, " ")
+	sum, _, _ := strings.Cut(strings.TrimPrefix(out, `\`), " ") // A backslash says that the name is escaped.
 	return sum, err
 }

@@ -3,7 +3,9 @@ package linux
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -95,6 +97,9 @@ func TestNamesAndContentsStayText(t *testing.T) {
 		if target, err := d.ReadLink(ctx, link); target != hostile {
 			t.Errorf("the link leads to %q, %v", target, err)
 		}
+		if sum, err := d.Checksum(ctx, file, "sha256"); sum != fmt.Sprintf("%x", sha256.Sum256(noise)) {
+			t.Errorf("the checksum is %s, %v", sum, err)
+		}
 		must(t, d.Copy(ctx, file, "copy"))
 		must(t, d.Rename(ctx, "copy", "-"))
 		listed, err := d.List(ctx, home, true)
@@ -130,6 +135,7 @@ func TestAReplacedFileKeepsWhatAccessLeavesOut(t *testing.T) {
 			"User nobody-here is not available":       d.WriteFile(ctx, "f", nil, drivers.Access{User: "nobody-here"}),
 			"Group nobody-here is not available":      d.Mkdir(ctx, "dir", drivers.Access{Group: "nobody-here"}),
 			"writing no/f: No such file or directory": d.WriteFile(ctx, "no/f", nil, drivers.Access{}),
+			"Group none-here is not available":        d.WriteFile(ctx, "g", nil, drivers.Access{Group: "none-here"}),
 			"Is a directory":                          d.WriteFile(ctx, home, nil, drivers.Access{}),
 			"NUL":                                     d.Remove(ctx, "f\x00g"),
 		} {

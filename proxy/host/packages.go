@@ -3,6 +3,8 @@ package host
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"saltgate/drivers"
 	"saltgate/internal/value"
@@ -17,10 +19,13 @@ func Installed(ctx context.Context, j *call.Job) (*value.Dict, error) {
 	return Versions(packages), err
 }
 
-// Versions maps names to versions.
+// Versions maps names to versions. Those of one name, as with kernels, have commas between.
 func Versions(packages []drivers.Package) *value.Dict {
 	versions := value.NewDict(len(packages))
 	for _, p := range packages {
+		if other, ok := versions.At(p.Name).(string); ok {
+			p.Version = strings.Join(slices.Sorted(strings.SplitSeq(other+","+p.Version, ",")), ",")
+		}
 		versions.Set(p.Name, p.Version)
 	}
 	return versions

@@ -4,6 +4,8 @@ details='%f %u %g %i %s %X %Y %Z %U:%G:%z'
 
 file_stat() {
 	[ -L "$1" ] && printf 'link ' && stat -L -c "$details" "$1" 2>/dev/null && return
+	# Starting a program is most of a call's cost.
+	[ ! -e "$1" ] && [ ! -L "$1" ] && [ -x "${1%/*}/" ] && fail "$1: No such file or directory"
 	stat -c "$details" "$1"
 }
 
@@ -28,9 +30,10 @@ check_owner() {
 
 # set_access PATH USER GROUP MODE [CHOWN'S OPTION]
 set_access() {
-	if [ -n "$2$3" ]; then
+	case $2$3 in *:*) fail "an owner's name cannot hold a colon" ;; esac
+	if [ -n "$2$3" ] && ! said=$(chown $5 -- "$2${3:+:$3}" "$1" 2>&1); then
 		check_owner "$2" "$3"
-		chown $5 -- "$2${3:+:$3}" "$1" || exit
+		fail "$said"
 	fi
 	[ -z "$4" ] || chmod "$4" "$1" || exit
 }
@@ -58,8 +61,15 @@ file_write() {
 	# What the kernel stands behind can only be written in place.
 	case $path in /proc/* | /sys/*) printf "$6" >"$path"; return ;; esac
 	if [ -e "$path" ] && [ ! -f "$path" ]; then printf "$6" >"$path"; return; fi
-	draft_for "$path" "$2"
 	mode=$5
+	if [ ! -e "$path" ] && [ -d "${path%/*}/" ] && [ $((${mode:-4} & 4)) != 0 ]; then
+		# A new file that is no secret needs no private folder.
+		draft=${path%/*}/$2
+		trap '[ ! -e "$draft" ] || rm -f "$draft"' EXIT
+		set -C
+	else
+		draft_for "$path" "$2"
+	fi
 	if [ -f "$path" ]; then
 		# A copy has the owner, ACL and SELinux label.
 		mode=${5:-0$(stat -c %a "$path")}
@@ -74,7 +84,6 @@ file_write() {
 
 # file_mkdir PATH USER GROUP MODE
 file_mkdir() {
-	check_owner "$2" "$3"
 	mkdir ${4:+-m 700} "$1" || exit
 	(set_access "$@") || { rmdir "$1"; exit 1; }
 }
@@ -96,4 +105,4 @@ file_copy() {
 	cp -pL "$1" "$draft" && mv -fT "$draft" "$path"
 }
 
-file_checksum() { "$2sum" <"$1"; }
+file_checksum() { "$2sum" "$1"; }

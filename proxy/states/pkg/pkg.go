@@ -35,11 +35,21 @@ type survey struct {
 	versions         *value.Dict
 	// pinned is whether any has a version.
 	pinned bool
+	rpm    bool
 }
 
-func has(versions *value.Dict, p drivers.Package) bool {
-	version, ok := versions.At(p.Name).(string)
-	return ok && (p.Version == "" || pyre.Fnmatch(version, p.Version))
+// has reports whether a package is installed at its version, which may leave out the epoch, and an RPM's release.
+func (s survey) has(versions *value.Dict, p drivers.Package) bool {
+	installed, ok := versions.At(p.Name).(string)
+	return ok && slices.ContainsFunc(strings.Split(installed, ","), func(version string) bool {
+		if !strings.Contains(p.Version, ":") {
+			version = version[strings.IndexByte(version, ':')+1:]
+		}
+		if s.rpm && !strings.Contains(p.Version, "-") {
+			version, _, _ = strings.Cut(version, "-")
+		}
+		return p.Version == "" || pyre.Fnmatch(version, p.Version)
+	})
 }
 
 func takeSurvey(ctx context.Context, c *state.Call) (s survey, _ error) {
@@ -47,6 +57,7 @@ func takeSurvey(ctx context.Context, c *state.Call) (s survey, _ error) {
 	if err != nil {
 		return s, err
 	}
+	s.rpm = c.Job.Minion.Grains().At("os_family") == "RedHat"
 	if s.versions, err = host.Installed(ctx, c.Job); err != nil {
 		return s, err
 	}
@@ -54,7 +65,7 @@ func takeSurvey(ctx context.Context, c *state.Call) (s survey, _ error) {
 		if strings.ContainsAny(p.Version, "<>=") || p.Version == "latest" {
 			return s, fmt.Errorf("the version '%s' of %s is not supported: give a version or a glob, or use pkg.latest", p.Version, p.Name)
 		}
-		if s.pinned = s.pinned || p.Version != ""; has(s.versions, p) {
+		if s.pinned = s.pinned || p.Version != ""; s.has(s.versions, p) {
 			s.present = append(s.present, p)
 		} else {
 			s.lacking = append(s.lacking, p)
@@ -126,7 +137,7 @@ func installed(ctx context.Context, c *state.Call) (state.Result, error) {
 	if err != nil {
 		return res, fmt.Errorf("An error was encountered while installing package(s): %w", err)
 	}
-	if failed := slices.DeleteFunc(slices.Clone(s.lacking), func(p drivers.Package) bool { return has(altered.Now, p) }); len(failed) > 0 {
+	if failed := slices.DeleteFunc(slices.Clone(s.lacking), func(p drivers.Package) bool { return s.has(altered.Now, p) }); len(failed) > 0 {
 		return res, fmt.Errorf("The following packages failed to install/update: %s", describe(failed))
 	}
 	switch res.Outcome = state.Succeeded; {
@@ -167,7 +178,7 @@ func removed(ctx context.Context, c *state.Call) (state.Result, error) {
 	if host.Has[drivers.OutcomeReporter](c.Job) {
 		res.Changes = altered.Now
 	}
-	if left := slices.DeleteFunc(slices.Clone(s.present), func(p drivers.Package) bool { return !has(altered.Now, p) }); len(left) > 0 {
+	if left := slices.DeleteFunc(slices.Clone(s.present), func(p drivers.Package) bool { return !s.has(altered.Now, p) }); len(left) > 0 {
 		return res, fmt.Errorf("The following packages failed to remove: %s.", sortedNames(left))
 	}
 	if s.lacking != nil {
