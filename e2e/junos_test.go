@@ -58,7 +58,7 @@ func TestFullJunosProxyTypeMatchesStock(t *testing.T) {
 	const install, vlan = "junos.install_config", "salt://pyez/vlan.set"
 	tw.compare(t,
 		both("grains.item", "os", "os_family", "kernel", "osrelease", "junos_facts"), both("junos.facts"),
-		both("junos.cli", "show version"), with("junos.ping", lab.Kwargs{"count": 2}, "192.0.2.1"),
+		both("junos.cli", "show version"), both("junos.ping", "192.0.2.1"),
 		with("junos.rpc", lab.Kwargs{"format": "text"}, "get_software_information"),
 		with("junos.rpc", lab.Kwargs{"filter": "<configuration><snmp/></configuration>"}, "get-config"),
 

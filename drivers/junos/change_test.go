@@ -54,7 +54,7 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 			}
 
 			check(t, person.Discard(ctx))
-			_, err = ours.Configure(ctx, merge("set snmp contact ours"), devices.Terms{})
+			_, err = ours.Configure(ctx, merge("set snmp contact ours"), devices.Terms{RevertIn: time.Hour, AutoConfirm: true})
 			if err != nil || !strings.Contains(device.Running(), "contact ours") || device.ConfigLocked() != (option == "config_lock") {
 				t.Errorf("got %v; locked: %v", err, device.ConfigLocked())
 			}
@@ -119,10 +119,12 @@ func TestAMissingDiffIsNotAnEmptyOne(t *testing.T) {
 	}
 }
 
-func TestTextThatXMLCannotCarryKeepsTheSession(t *testing.T) {
+func TestTextThatCannotBeLoadedIsNotSent(t *testing.T) {
 	d, _ := suite(nil).Open(t)
 	configurer := d.(drivers.Configurer)
-	for _, text := range []string{"set snmp location a\x1bb", "set snmp location caf\xe9", "<snmp><location></snmp>"} {
+	for _, text := range []string{
+		"set snmp location a\x1bb", "set snmp location caf\xe9", "<snmp><location></snmp>", "set snmp location a\n comm and-quit", "top\nrun clear arp",
+	} {
 		if err := configurer.Load(t.Context(), drivers.Candidate{Text: text}); err == nil || drivers.KindOf(err) != "" {
 			t.Errorf("%q: got %v", text, err)
 		}

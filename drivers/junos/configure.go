@@ -21,6 +21,8 @@ const (
 	maxTimer = 65535 * time.Minute
 	// timerSlack is how long after its time Junos may take to roll a commit back.
 	timerSlack = 3 * time.Minute
+	lockTries  = 25
+	lockPause  = 200 * time.Millisecond
 )
 
 // CommitOptions are the drivers.Commit.Options of this platform.
@@ -202,10 +204,16 @@ func (d *Driver) Cancel(ctx context.Context, _ string) error { return d.alone(ct
 
 // alone runs a commit that comes outside any change under a lock of its own, so that it takes nobody's edits with it.
 func (d *Driver) alone(ctx context.Context, commit func(context.Context) error) error {
-	if err := d.Lock(ctx, ""); err != nil {
+	err := d.Lock(ctx, "")
+	// With config_lock, the session that auto_confirm has just closed may not have let go yet.
+	for try := 0; d.options.keepLock && refused(err) && try < lockTries; try++ {
+		time.Sleep(lockPause)
+		err = d.Lock(ctx, "")
+	}
+	if err != nil {
 		return err
 	}
-	err := commit(ctx)
+	err = commit(ctx)
 	if err != nil && d.Discard(ctx) != nil || d.Unlock(ctx) != nil {
 		_ = d.Close() // That frees the lock.
 	}

@@ -75,7 +75,7 @@ func mannerOf(ctx context.Context) Manner {
 
 // call returns the whole <rpc-reply>, also with a refusal.
 func (d *Driver) call(ctx context.Context, rpc string) (*node, error) {
-	if !utf8.ValidString(rpc) || strings.ContainsFunc(rpc, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' && r != '\r' }) {
+	if !utf8.ValidString(rpc) || strings.ContainsFunc(rpc, func(r rune) bool { return !xmlreply.Allows(r) }) {
 		return nil, errors.New("the request was not sent: it holds a control character or bytes that are not UTF-8, which XML cannot carry")
 	}
 	if d.session.Timeout = mannerOf(ctx).Timeout; d.session.Timeout == 0 {

@@ -67,6 +67,9 @@ func loadRequest(c drivers.Candidate, o LoadOptions) (string, error) {
 	var content string
 	switch {
 	case format == "set":
+		if err := onlyEdits(c.Text); err != nil {
+			return "", err
+		}
 		format, action, content = "text", "set", element("configuration-set", c.Text)
 	case action == "patch":
 		content = element("configuration-patch", c.Text)
@@ -86,6 +89,21 @@ func loadRequest(c drivers.Candidate, o LoadOptions) (string, error) {
 		attrs += attr("action", action)
 	}
 	return wrap("load-configuration", attrs, content), nil
+}
+
+// onlyEdits refuses the commands of configuration mode that act at once, which a dry run must never send.
+func onlyEdits(commands string) error {
+	number := 0
+	for line := range strings.Lines(commands) {
+		number++
+		typed, _, _ := strings.Cut(strings.Join(strings.Fields(line), " "), " ")
+		for _, verb := range []string{"commit", "load", "rollback", "run", "save"} {
+			if len(typed) > 1 && strings.HasPrefix(verb, typed) {
+				return fmt.Errorf("line %d is the command %s, which is not configuration; remove it", number, verb)
+			}
+		}
+	}
+	return nil
 }
 
 func inConfiguration(root *node) string {
