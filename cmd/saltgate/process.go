@@ -53,8 +53,8 @@ func detach(ctx context.Context, cfg *config.Config, id string) error {
 	go func() { exited <- background.Wait() }()
 	for ctx.Err() == nil {
 		select {
-		case <-exited:
-			return errors.New("it stopped as it started; see its log, or run it without -d")
+		case err := <-exited:
+			return errors.Join(errors.New("it stopped as it started; see its log, or run it without -d"), err)
 		case <-time.After(20 * time.Millisecond):
 			if _, err := admin.Find(ctx, cfg, id); err == nil {
 				return nil
