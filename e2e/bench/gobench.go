@@ -14,7 +14,7 @@ import (
 )
 
 // tools runs the benchmarks against programs other than salt-proxy.
-func (b *bench) tools() error { return b.goBenchmarks("tools", "^BenchmarkBeside", "1x", "./e2e") }
+func (b *bench) tools() error { return b.goBenchmarks("tools", "^BenchmarkBeside", "5x", "./e2e") }
 
 // calls runs single calls on small and large inputs.
 func (b *bench) calls() error {

@@ -4,12 +4,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -43,9 +46,9 @@ func main() {
 	pflag.StringVar(&b.bin, "bin", "bin", "the `folder` that holds saltgate and saltgate-sim")
 	pflag.StringVar((*string)(&b.page), "page", "docs/performance.md", "the `file` whose tables are rewritten; the picture goes beside it")
 	pflag.IntVar(&b.devices, "devices", 40, "peers: the number of switches")
-	pflag.IntVar(&b.turns, "turns", 5, "how often each job runs, on up to 100 switches")
+	pflag.IntVar(&b.turns, "turns", 3, "how often each job runs, on up to 100 switches")
 	pflag.IntSliceVar(&b.sizes, "sizes", []int{1, 1000, 10000}, "scale: the numbers of switches")
-	pflag.DurationVar(&b.idle, "idle", time.Minute, "scale: how long the largest fleet is watched at rest")
+	pflag.DurationVar(&b.idle, "idle", 2*time.Minute, "scale: how long the largest fleet is watched at rest; Go collects garbage every two minutes")
 	pflag.IntVar(&b.farSize, "far-devices", 1000, "far: the number of switches")
 	pflag.DurationVar(&b.farAway, "far-delay", 150*time.Millisecond, "far: the round trip to the master and to each switch")
 	pflag.Parse()
@@ -133,7 +136,13 @@ func (b *bench) run(trials []trial, report func([]*result) error) error {
 		}
 		log.Print(r.trial)
 		scope := &lab.Scope{Log: logWriter{}}
-		r.failure = scope.Try(func() { r.measure(scope, b.bin, func() { lab.Check(scope, report(results)) }) })
+		ended := make(chan error, 1)
+		go func() {
+			ended <- scope.Try(func() { r.measure(scope, b.bin, func() { lab.Check(scope, report(results)) }) })
+		}()
+		if r.failure = await(ended); errors.Is(r.failure, errInterrupted) {
+			log.Fatal(errors.Join(errInterrupted, scope.Close()))
+		}
 		if r.failure = errors.Join(r.failure, scope.Close()); r.failure != nil {
 			log.Print("  FAILED: ", r.failure)
 		}
@@ -143,6 +152,20 @@ func (b *bench) run(trials []trial, report func([]*result) error) error {
 		b.measured[r.trial] = r
 	}
 	return report(results)
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// await catches an interrupt, so that a trial's files can be removed.
+func await(ended <-chan error) error {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	select {
+	case err := <-ended:
+		return err
+	case <-interrupted.Done():
+		return errInterrupted
+	}
 }
 
 // logWriter gives the lab's lines the time of day.

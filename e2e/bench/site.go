@@ -149,7 +149,7 @@ func (s *site) run(j job, turn int) (spent cost, asked, wrong int) {
 	defer published.Close()
 	quiet := silence
 	if s.who != saltgate {
-		quiet = time.Minute // A peer that loses answers must not hold up the whole run.
+		quiet = 30 * time.Second // A peer that loses answers must not hold up the whole run.
 	}
 	missing := published.Missing(quiet, ids)
 	spent = stop(len(ids))
