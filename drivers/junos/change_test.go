@@ -14,9 +14,7 @@ import (
 	"saltgate/drivers/transport/pin"
 )
 
-func merge(text string) devices.Change {
-	return devices.Change{Candidates: []drivers.Candidate{{Text: text}}}
-}
+var ourChange = devices.Change{Candidates: []drivers.Candidate{{Text: "set snmp contact ours"}}}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -44,8 +42,8 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 			ours, person, device := shared(t, map[string]any{option: true})
 			ctx, old := t.Context(), device.Running()
 			check(t, person.Load(ctx, drivers.Candidate{Text: "set snmp location theirs"}))
-			_, dryErr := ours.DryRun(ctx, merge("set snmp contact ours"))
-			_, commitErr := ours.Configure(ctx, merge("set snmp contact ours"), devices.Terms{})
+			_, dryErr := ours.DryRun(ctx, ourChange)
+			_, commitErr := ours.Configure(ctx, ourChange, devices.Terms{})
 			_, rollbackErr := ours.Rollback(ctx, devices.Origin{})
 			check(t, ours.Discard(ctx))
 			diff, err := person.Diff(ctx)
@@ -54,7 +52,7 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 			}
 
 			check(t, person.Discard(ctx))
-			_, err = ours.Configure(ctx, merge("set snmp contact ours"), devices.Terms{RevertIn: time.Hour, AutoConfirm: true})
+			_, err = ours.Configure(ctx, ourChange, devices.Terms{RevertIn: time.Hour, AutoConfirm: true})
 			if err != nil || !strings.Contains(device.Running(), "contact ours") || device.ConfigLocked() != (option == "config_lock") {
 				t.Errorf("got %v; locked: %v", err, device.ConfigLocked())
 			}
@@ -67,7 +65,7 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 func TestConfirmingTakesNobodysEditsWithIt(t *testing.T) {
 	ours, person, device := shared(t, nil)
 	ctx := t.Context()
-	result, err := ours.Configure(ctx, merge("set snmp contact ours"), devices.Terms{RevertIn: 61 * time.Second})
+	result, err := ours.Configure(ctx, ourChange, devices.Terms{RevertIn: 61 * time.Second})
 	if wait := time.Until(result.Due); err != nil || wait <= 61*time.Second || wait > 2*time.Minute {
 		t.Fatalf("got %+v, %v; want a timer of two minutes", result, err)
 	}

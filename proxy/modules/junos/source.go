@@ -37,7 +37,7 @@ func readCandidate(ctx context.Context, j *call.Job, a call.Args) (c drivers.Can
 	if o.Action, c.Replace, err = readAction(a); err != nil {
 		return c, err
 	}
-	var ignore any = a.Value("ignore_warning")
+	ignore := a.Value("ignore_warning")
 	if items, isList := value.Items(ignore); isList {
 		ignore = items
 	}
