@@ -139,20 +139,32 @@ func (c *client) Call(t T, id, fun string, args ...any) Return {
 // Kwargs are the keywords of a Call.
 type Kwargs Map
 
-// WaitAnswering waits until each of ids answers a job.
+// WaitAnswering waits until each of ids answers a job. A late answer counts, and
+// the job is repeated only once answers have stopped, or a busy master would never catch up.
 func (c *client) WaitAnswering(t T, ids ...string) {
 	t.Helper()
-	for len(ids) > 0 {
-		// Each minion that joins earns the others more time.
-		Eventually(t, ids[0]+" answers", func() bool {
-			p := c.Publish(t, Job{Target: ids, Fun: "test.true"})
-			defer p.Close()
-			before := len(ids)
-			if len(p.Expected) > 0 {
-				ids = p.Missing(time.Second/2, ids)
+	events, asked := c.Watch(t, "salt/job/"), map[value.Value]bool{}
+	defer events.Close()
+	ids = slices.Clone(ids)
+	for quiet, answered := time.Second/2, time.Now(); len(ids) > 0; {
+		if time.Since(answered) > patience {
+			t.Fatalf("gave up waiting until %s answers", ids[0])
+		}
+		p := c.Publish(t, Job{Target: ids, Fun: "test.true"})
+		p.Close()
+		asked[p.JID] = true
+		for again := time.Now().Add(quiet); len(ids) > 0; {
+			event, ok := events.NextWithin(time.Until(again))
+			if !ok {
+				break
 			}
-			return len(ids) < before
-		})
+			if i := slices.Index(ids, value.Str(event.Data.At("id"))); i >= 0 && asked[event.Data.At("jid")] {
+				ids, answered, again = slices.Delete(ids, i, i+1), time.Now(), time.Now().Add(quiet)
+			}
+		}
+		if len(p.Expected) > 0 {
+			quiet = min(quiet*3/2, 5*time.Second)
+		}
 	}
 }
 
