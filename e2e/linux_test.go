@@ -59,6 +59,11 @@ func TestFullTheTutorialTreeServesAPage(t *testing.T) {
 	apply("pkg True, file True, service True, file True")
 	apply("pkg True, file True*, service True*, file True", "pillar={port: 8081}")
 	serves(8081)
+	for _, step := range [][2]string{{"service.dead", "service True*"}, {"service.dead", "service True"}, {"pkg.removed", "pkg True*"}} {
+		if got, _ := site.returns(t, "web1", "state.single", step[0], "name=nginx"); outcomes(got.Sub("web1")) != step[1] {
+			t.Errorf("%s returned %v", step[0], got)
+		}
+	}
 }
 
 func TestFullEachHostsFaultIsItsOwn(t *testing.T) {

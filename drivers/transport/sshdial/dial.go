@@ -150,6 +150,10 @@ func (c *Client) serve(channels <-chan ssh.NewChannel, requests <-chan *ssh.Requ
 func (c *Client) decline(request *ssh.Request, open bool, from *<-chan *ssh.Request) {
 	if open {
 		_ = request.Reply(false, nil)
+		if request.Type == "hostkeys-00@openssh.com" {
+			// OpenSSH holds back its next packet until this one is acknowledged, which takes 40 ms unless we send something.
+			_, _, _ = c.conn.SendRequest("keepalive@openssh.com", false, nil)
+		}
 		return
 	}
 	*from = nil

@@ -14,7 +14,6 @@ mkdir -p root/run/sshd root/dev/pts
 mount -t devpts -o newinstance devpts root/dev/pts
 ln -s pts/ptmx root/dev/ptmx
 ln -sf /proc/mounts root/etc/mtab
-install -D -m 600 "$3" root/root/.ssh/authorized_keys
 # No init runs here, and Salt's service module asks for one's level.
 printf '#!/bin/sh\necho N 2\n' >root/usr/sbin/runlevel
 chmod +x root/usr/sbin/runlevel
@@ -23,4 +22,6 @@ ip link set lo up
 ip link add eth0 address 02:00:00:00:00:01 type veth peer name eth1 address 02:00:00:00:00:02
 ip address add 192.0.2.10/24 broadcast + dev eth0
 ip address add 192.0.2.11/24 dev eth0
+# This is the last file made, so whatever is newer is a test's doing.
+install -D -m 600 "$3" root/root/.ssh/authorized_keys
 exec chroot root /usr/sbin/sshd -D -e

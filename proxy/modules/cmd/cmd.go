@@ -33,9 +33,16 @@ func define(name, doc string, shell value.Value, combined bool, answer func(driv
 			call.Params{call.Flag("python_shell", shell), call.Flag("redirect_stderr", combined), call.Flag("ignore_retcode", false)}),
 		Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 			command := host.Command{Line: a.Value("cmd"), Shell: a.Flag("python_shell"), Combined: a.Flag("redirect_stderr"), Options: a}
+			isJob := value.Contains(state.ListOf(j.Load.At("fun")), name)
+			if isJob && !j.DryRun() {
+				// It may change the host, so it must be the one that was targeted.
+				if err := host.Of(j).MayChange(ctx); err != nil {
+					return nil, err
+				}
+			}
 			if a.Value("python_shell") == nil {
 				// As in Salt, a job gets a shell, and a call from a template or a state does not.
-				command.Shell = value.Contains(state.ListOf(j.Load.At("fun")), name) || j.Opt("cmd_safe") == false
+				command.Shell = isJob || j.Opt("cmd_safe") == false
 				// salt-ssh makes a job of each call from an SLS file.
 				if _, masterless := j.Minion.Master().(call.RosterMaster); masterless && !state.Entered(ctx) {
 					command.Shell = true

@@ -148,6 +148,8 @@ func (r *recursion) manageAll(ctx context.Context, source folder) (managed []str
 			return nil, err
 		} else if !wanted {
 			continue
+		} else if strings.Contains(name, "?") {
+			return nil, fmt.Errorf("a salt:// URL cannot name %s, which has a question mark; rename or exclude it", source.prefix+name)
 		}
 		file := path.Join(r.path, name)
 		if dir := path.Dir(file); !folders[dir] {
