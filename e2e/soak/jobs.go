@@ -67,6 +67,7 @@ func (r *run) send(k *kind, ids []string) *lab.Published {
 // work sends a job, waits for those that answer promptly, and checks all that has happened since the last.
 func (r *run) work(k *kind, ids []string) {
 	next := time.After(pace)
+	lab.Eventually(r.t, "saltgate catches up with its jobs", r.hasRoom)
 	published := r.send(k, ids)
 	published.Missing(quiet, ids)
 	published.Close()

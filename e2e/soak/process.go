@@ -82,13 +82,26 @@ func (r *run) measure() usage {
 	return usage{r.gauge(page, "go_memstats_heap_alloc_bytes"), r.gauge(page, "go_goroutines"), r.gauge(page, "process_open_fds")}
 }
 
+// hasRoom keeps the jobs from piling up faster than the master takes their returns.
+func (r *run) hasRoom() bool {
+	page, err := r.fetch("/metrics") // It fails while saltgate starts.
+	return err == nil && r.gauge(page, "saltgate_jobs_running") <= float64(r.Devices+100)
+}
+
 func (r *run) get(path string) string {
-	response, err := http.Get("http://" + r.metrics + path)
+	text, err := r.fetch(path)
 	lab.Check(r.t, err)
+	return text
+}
+
+func (r *run) fetch(path string) (string, error) {
+	response, err := http.Get("http://" + r.metrics + path)
+	if err != nil {
+		return "", err
+	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	lab.Check(r.t, err)
-	return string(text)
+	return string(text), err
 }
 
 func (r *run) gauge(page, name string) float64 {
