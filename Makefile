@@ -7,8 +7,10 @@ LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
 NFPM_VERSION := v2.48.0
 NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/nfpm
 UV := $(CACHE)/uv/bin/uv
-SALT3008 := $(CACHE)/salt3008/.installed
-SALT3006 := $(CACHE)/salt3006/.installed
+# The judges are installed afresh when their requirements change.
+INSTALLED := .installed-$(firstword $(shell cat internal/judge/*.txt | cksum))
+SALT3008 := $(CACHE)/salt3008/$(INSTALLED)
+SALT3006 := $(CACHE)/salt3006/$(INSTALLED)
 
 .PHONY: bench build dist demo lab docs judges test test-full lint soak
 
@@ -53,7 +55,7 @@ test: judges
 	go test -trimpath -race -timeout 20m ./...
 
 # The tests that need root or Debian's servers, and the long ones. Their names begin with TestFull.
-test-full: judges $(CACHE)/snmpsim/.installed
+test-full: judges $(CACHE)/snmpsim/$(INSTALLED)
 	go test -trimpath -tags full -timeout 25m -run '^TestFull' ./...
 
 # Constant jobs under constant faults. `make test-full` runs a small one.
@@ -74,7 +76,7 @@ docs:
 # The real Salt and NAPALM that the tests and the demo run against.
 judges: $(SALT3008) $(SALT3006)
 
-$(CACHE)/%/.installed: | $(UV)
+$(CACHE)/%/$(INSTALLED): | $(UV)
 	python3 -m venv --clear --without-pip $(@D)
 	$(UV) pip install --quiet --python $(@D)/bin/python --compile-bytecode \
 		--requirement internal/judge/$*.txt --override internal/judge/overrides.txt
