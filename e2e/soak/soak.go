@@ -36,6 +36,8 @@ type run struct {
 	returns *lab.Watcher
 	// worked and failed count the answers.
 	worked, failed int
+	// sentAtKill is how many jobs had been sent when the running process started.
+	sentAtKill int
 }
 
 // Run fails t at the first thing that is wrong.
@@ -73,6 +75,9 @@ func start(t lab.T, opts Options) *run {
 	return r
 }
 
+// leastJobs is how many jobs the last process gets however slow the machine is, so that a leak shows.
+const leastJobs = 40
+
 // blow is a fault of the master or of saltgate.
 type blow struct {
 	// at is the share of the run after which it is due.
@@ -91,7 +96,7 @@ func (r *run) storm() {
 	}
 	calm := troubleDevices(r.devices, r.ids, r.Seed)
 	defer calm()
-	for began := time.Now(); len(blows) > 0 || time.Since(began) < r.Length; {
+	for began := time.Now(); len(blows) > 0 || time.Since(began) < r.Length || len(r.sent) < r.sentAtKill+leastJobs; {
 		r.work(kinds[r.random.IntN(len(kinds))], r.sample())
 		if len(blows) > 0 && time.Since(began).Seconds() > blows[0].at*r.Length.Seconds() {
 			r.t.Logf("after %s: %s", time.Since(began).Round(time.Second), blows[0].what)
@@ -107,6 +112,7 @@ func (r *run) storm() {
 
 func (r *run) kill() {
 	r.checkProcess()
+	r.sentAtKill = len(r.sent)
 	r.proxy.Restart(r.t)
 }
 
