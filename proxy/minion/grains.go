@@ -33,7 +33,7 @@ func (m *Minion) compose(s *state) *value.Dict {
 	}
 	static, _ := s.files.Opt("grains").(*value.Dict)
 	lay(static)
-	return all
+	return all.Clone() // It is kept, and a clone has no room to spare.
 }
 
 // blocks reads a pattern as a glob, and as a regular expression.

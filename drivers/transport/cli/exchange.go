@@ -38,7 +38,8 @@ var pagerMark = sync.OnceValue(func() *regexp.Regexp {
 
 // buffers belong to a command, not to a session, so that an idle session holds none.
 type buffers struct {
-	read [8 << 10]byte
+	// read is small, since a job has every session of a pool reading at once. With text, it fills one 2 KiB block.
+	read [2000]byte
 	text []byte
 }
 
