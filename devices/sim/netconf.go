@@ -49,7 +49,7 @@ func (n NETCONF) Serve(s *Stream) {
 		return
 	}
 	theirs, err := framer.Read()
-	framer.Chunked = slices.Contains(n.Capabilities, NETCONF11) && strings.Contains(string(theirs), NETCONF11)
+	framer.Chunked = slices.Contains(n.Capabilities, NETCONF11) && strings.Contains(theirs, NETCONF11)
 	for err == nil {
 		err = n.serveOne(s, framer)
 	}
@@ -60,7 +60,7 @@ func (n NETCONF) serveOne(s *Stream, framer *netconf.Framer) error {
 	if err != nil {
 		return err
 	}
-	rpc, err := xmlreply.Parse(string(message))
+	rpc, err := xmlreply.Parse(message)
 	operation := rpc.Find("*")
 	body := "<ok/>"
 	var end error

@@ -88,7 +88,12 @@ func (n *Node) Text(path string) string {
 	if n == nil {
 		return ""
 	}
-	return strings.TrimSpace(n.Content)
+	text := strings.TrimSpace(n.Content)
+	// A short value that is kept, as a grain is, must not keep the whole reply in memory.
+	if len(text) < 4096 {
+		return strings.Clone(text)
+	}
+	return text
 }
 
 // Attr returns an attribute by its local name, or "".

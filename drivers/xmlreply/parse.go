@@ -1,13 +1,10 @@
 package xmlreply
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
-	"unicode/utf8"
 )
 
 const (
@@ -20,49 +17,39 @@ const (
 )
 
 // Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
-func Parse(text string) (*Node, error) {
-	b := builder{expected: strings.Count(text, "<") - strings.Count(text, "</"), open: []opened{{Node: &Node{}}}, failure: new(error)}
-	if b.expected > maxElements {
+func Parse(text string) (*Node, error) { return parse(text, (*builder).bare) }
+
+// parse tries shortcut at each place, before the library.
+func parse(text string, shortcut func(*builder, int) (int, error)) (*Node, error) {
+	b := &builder{expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
+	if b.expected > maxElements && b.expected-strings.Count(text, "</") > maxElements {
 		return nil, fmt.Errorf("the XML is past the limit of %d million elements", maxElements/1_000_000)
 	}
-	b.text = strings.Map(legal, text)
-	decoder := xml.NewDecoder(strings.NewReader(b.text))
-	// NETCONF is UTF-8, whatever a device declares.
-	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
-	for {
-		from := decoder.InputOffset()
-		token, err := decoder.RawToken()
-		switch token := token.(type) {
-		case xml.StartElement:
-			err = b.start(token, from, decoder.InputOffset())
-		case xml.CharData:
-			if len(b.children) == b.open[len(b.open)-1].children || len(bytes.TrimSpace(token)) > 0 {
-				b.content = append(b.content, token...)
-			}
-		case xml.EndElement:
-			err = b.end(token, from, decoder.InputOffset())
+	b.text = legal(text)
+	for from := 0; from < len(b.text); {
+		to, err := shortcut(b, from)
+		if to == from {
+			to, err = b.decode(from)
 		}
-		if errors.Is(err, io.EOF) {
-			return b.root()
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
+		from = to
 	}
+	return b.root()
 }
 
-func legal(r rune) rune {
-	if !Allows(r) {
-		return utf8.RuneError
-	}
-	return r
-}
-
-// builder makes the tree. The open elements share one stack for their children and one for their text.
+// builder makes the tree. The open elements share one stack for their children, and one for their text after its first piece.
 type builder struct {
-	text     string
-	failure  *error
+	text    string
+	reader  *strings.Reader
+	decoder *xml.Decoder
+	failure *error
+	// expected is no less than the number of elements.
 	expected int
+	// spare and lists are allocated in batches, for nodes and for their Children.
 	spare    []Node
+	lists    []*Node
 	open     []opened
 	children []*Node
 	content  []byte
@@ -71,32 +58,55 @@ type builder struct {
 // opened is an element, and where its parts begin in the text and on the stacks.
 type opened struct {
 	*Node
-	outer, inner      int64
+	outer, inner      int
 	children, content int
 }
 
-func (b *builder) start(tag xml.StartElement, from, to int64) error {
+func (b *builder) start(name xml.Name, attrs []xml.Attr, from, to int) error {
 	if len(b.open) > maxDepth {
 		return fmt.Errorf("the XML is nested past the limit of %d levels", maxDepth)
 	}
 	if len(b.spare) == 0 {
-		b.spare = make([]Node, min(max(b.expected, 1), batch))
+		b.spare = make([]Node, min(b.expected/2+1, batch))
 	}
 	n := &b.spare[0]
 	b.spare = b.spare[1:]
-	n.Name, n.Prefix, n.Attrs, n.Parent, n.failure = tag.Name.Local, tag.Name.Space, tag.Attr, b.open[len(b.open)-1].Node, b.failure
+	n.Name, n.Prefix, n.Parent, n.failure = name.Local, name.Space, b.open[len(b.open)-1].Node, b.failure
+	if len(attrs) > 0 {
+		n.Attrs = attrs
+	}
 	b.children = append(b.children, n)
 	b.open = append(b.open, opened{n, from, to, len(b.children), len(b.content)})
 	return nil
 }
 
-func (b *builder) end(tag xml.EndElement, from, to int64) error {
-	top := b.open[len(b.open)-1]
-	if tag.Name.Local != top.Name || tag.Name.Space != top.Prefix {
-		return fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, tag.Name.Local)
+// add takes a piece of text, unless it is the indent after a child.
+func (b *builder) add(text string) {
+	switch top := &b.open[len(b.open)-1]; {
+	case len(b.children) > top.children && strings.TrimSpace(text) == "":
+	case top.Content == "":
+		top.Content = text
+	default:
+		b.content = append(b.content, text...)
 	}
-	top.Inner, top.Outer, top.Content = b.text[top.inner:from], b.text[top.outer:to], string(b.content[top.content:])
-	top.Children = append(top.Children, b.children[top.children:]...)
+}
+
+func (b *builder) end(name xml.Name, from, to int) error {
+	top := &b.open[len(b.open)-1]
+	if name.Local != top.Name || name.Space != top.Prefix {
+		return fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, name.Local)
+	}
+	top.Inner, top.Outer = b.text[top.inner:from], b.text[top.outer:to]
+	if more := b.content[top.content:]; len(more) > 0 {
+		top.Content += string(more)
+	}
+	if count := len(b.children) - top.children; count > 0 {
+		if len(b.lists) < count {
+			b.lists = make([]*Node, max(count, min(b.expected, batch)))
+		}
+		top.Children, b.lists = b.lists[:count:count], b.lists[count:]
+		copy(top.Children, b.children[top.children:])
+	}
 	b.open, b.children, b.content = b.open[:len(b.open)-1], b.children[:top.children], b.content[:top.content]
 	return nil
 }

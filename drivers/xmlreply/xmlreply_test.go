@@ -1,6 +1,8 @@
 package xmlreply
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -70,10 +72,26 @@ func TestTooManyElementsAreRefusedBeforeAnyIsBuilt(t *testing.T) {
 	}
 }
 
+func TestASyntaxErrorNamesItsLine(t *testing.T) {
+	if _, err := Parse("<a k='1'>\n<b/>\n<b>R&D</b>\n</a>"); err == nil || !strings.Contains(err.Error(), "line 3") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("<a x='1'>&lt;<p:b/><c>1</c></a>")
+	for _, text := range []string{
+		"<?xml version='1.0' encoding='x'?>\n<a>\n<b k='/'>1\r\n2</b><c k='1'/>x&amp;<![CDATA[]]>y<!-- z --><d /></a >&#10;", "<a>\n\n<b>]]></b></a>",
+		"<a>\n<b>\n&nbsp;</b></a>", "<a><1/></a>", "<a:b:c/>", "<a:/>", "<:a/>", "<a:1/>", "<a></a/>", "<é>12345678\xff</é>", "<a>&lt;", "<a><",
+	} {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := Parse(text)
+		want, wantErr := parse(text, func(_ *builder, from int) (int, error) { return from, nil })
+		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !reflect.DeepEqual(root, want) {
+			t.Errorf("%q gives %q, %v, and by the library alone %q, %v", text, root.Format(), err, want.Format(), wantErr)
+		}
 		if err != nil {
 			return
 		}

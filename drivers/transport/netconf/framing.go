@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"saltgate/drivers/transport/sshdial"
 )
@@ -39,37 +40,46 @@ func (f *Framer) Write(message []byte) (err error) {
 }
 
 // Read returns the next message. One that is cut short is an error.
-func (f *Framer) Read() ([]byte, error) {
+func (f *Framer) Read() (string, error) {
 	if f.Chunked {
 		return f.readChunks()
 	}
-	var message []byte
-	for !bytes.HasSuffix(message, []byte(endOfMessage)) {
+	var message strings.Builder
+	for !strings.HasSuffix(message.String(), endOfMessage) {
 		part, err := f.in.ReadSlice('>')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, err
+			return "", err
 		}
-		if message = append(message, part...); len(message) > sshdial.MaxReply {
-			return nil, errTooLarge
+		if message.Len()+len(part) > sshdial.MaxReply {
+			return "", errTooLarge
 		}
+		message.Grow(len(part)) // It doubles, which Write does not.
+		message.Write(part)
 	}
-	return message[:len(message)-len(endOfMessage)], nil
+	return strings.TrimSuffix(message.String(), endOfMessage), nil
 }
 
-func (f *Framer) readChunks() ([]byte, error) {
-	var message bytes.Buffer
+func (f *Framer) readChunks() (string, error) {
+	var message strings.Builder
 	for {
 		size, err := f.readHeader()
 		switch {
 		case err != nil:
-			return nil, err
+			return "", err
 		case size == 0:
-			return message.Bytes(), nil
+			return message.String(), nil
 		case size > sshdial.MaxReply-int64(message.Len()):
-			return nil, errTooLarge
+			return "", errTooLarge
 		}
-		if _, err := io.CopyN(&message, f.in, size); err != nil {
-			return nil, err
+		message.Grow(int(size))
+		for left := int(size); left > 0; {
+			part, err := f.in.Peek(min(left, f.in.Size()))
+			if err != nil {
+				return "", err
+			}
+			message.Write(part)
+			left -= len(part)
+			_, _ = f.in.Discard(len(part))
 		}
 	}
 }

@@ -18,7 +18,7 @@ func TestMessagesAreReadWholeHoweverReadsAreSplit(t *testing.T) {
 	for _, split := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader} {
 		f := NewFramer(duplex{Reader: split(strings.NewReader(wire))})
 		for _, want := range []string{"<hello/>]", "<é>\n##\n</é>", "x"} {
-			if got, err := f.Read(); err != nil || string(got) != want {
+			if got, err := f.Read(); err != nil || got != want {
 				t.Fatalf("got %q, %v; want %q", got, err, want)
 			}
 			f.Chunked = true

@@ -32,14 +32,14 @@ func (t *transport) fail(err error) error {
 	return err
 }
 
-func (t *transport) note(message []byte) {
+func (t *transport) note(message string) {
 	if t.transcript != nil {
 		_, _ = fmt.Fprintf(t.transcript, "%s\n", message)
 	}
 }
 
 func (t *transport) write(message []byte) error {
-	t.note(message)
+	t.note(string(message))
 	return t.fail(t.framer.Write(message))
 }
 
@@ -49,7 +49,7 @@ func (t *transport) read() (*xmlreply.Node, error) {
 		return nil, t.fail(err)
 	}
 	t.note(message)
-	root, err := xmlreply.Parse(string(message))
+	root, err := xmlreply.Parse(message)
 	return root, t.fail(err)
 }
 
