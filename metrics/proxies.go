@@ -1,9 +1,6 @@
 package metrics
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/procfs"
 )
@@ -104,38 +101,9 @@ func (p *proxies) processesByID() (map[int]*process, error) {
 	for _, proc := range procs {
 		// One that has ended since the listing is passed over.
 		if stat, err := proc.Stat(); err == nil {
-			command, _ := proc.CmdLine()
-			id, program := proxyOf(command)
+			id, program := proxyOf(proc)
 			all[proc.PID] = &process{proc, stat, id, program}
 		}
 	}
 	return all, err
-}
-
-// proxyOf reads a command line. Salt rewrites its own as one string, with its role after it.
-func proxyOf(command []string) (id, program string) {
-	words := strings.Fields(strings.Join(command, " "))
-	if len(words) > 1 && strings.HasPrefix(filepath.Base(words[0]), "python") {
-		words = words[1:]
-	}
-	if len(words) < 2 {
-		return "", ""
-	}
-	// Any of saltgate's other commands begins with its name, not with a flag.
-	program = filepath.Base(words[0])
-	if program != "saltgate" && program != "salt-proxy" || !strings.HasPrefix(words[1], "-") {
-		return "", ""
-	}
-	for i, word := range words {
-		if named, ok := strings.CutPrefix(word, "--proxyid="); ok {
-			id = named
-		} else if word == "--proxyid" && i+1 < len(words) {
-			id = words[i+1]
-		}
-	}
-	// Salt's program comes after its interpreter or is one string, so this is the link to saltgate.
-	if len(command) > 1 && filepath.Base(command[0]) == "salt-proxy" {
-		program = "saltgate"
-	}
-	return id, program
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/procfs"
 
 	"saltgate/internal/store"
 )
@@ -59,15 +60,47 @@ func TestEachProxyIsCountedWithItsChildren(t *testing.T) {
 	}
 }
 
-func TestTheLinkNamedSaltProxyIsSaltgate(t *testing.T) {
+func TestAProxyIsFoundHoweverItWasStarted(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) {
+		t.Helper()
+		if err := store.WriteFile(filepath.Join(dir, name), []byte(strings.NewReplacer("|", "\x00", "HERE", dir).Replace(text))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("named/proxy", "proxyid: a")
+	write("1/environ", "A=b|SALT_CONFIG_DIR=HERE/named|")
+	host, err := procfs.NewFS(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	proc, err := host.Proc(1)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for line, want := range map[string]string{
-		"/usr/lib/saltgate/salt-proxy|--proxyid=a":       "saltgate",
-		"python3|/usr/bin/salt-proxy|--proxyid|a":        "salt-proxy",
-		"/usr/bin/salt-proxy --proxyid=a MainProcess":    "salt-proxy",
-		"/usr/bin/salt-proxy --proxyid=a MainProcess|x=": "salt-proxy",
+		"/usr/lib/saltgate/salt-proxy|--proxyid=a":                                             "a saltgate",
+		"python3|/usr/bin/salt-proxy|--proxyid|a":                                              "a salt-proxy",
+		"/usr/bin/salt-proxy --proxyid=a MainProcess":                                          "a salt-proxy",
+		"/opt/saltstack/salt/bin/python3.10|-sE|-X|utf8|/usr/bin/salt-proxy|-l|info|--proxy|a": "a salt-proxy",
+		"/usr/libexec/platform-python -s /usr/bin/salt-proxy -dc /x --pr=a MainProcess":        "a salt-proxy",
+		"/opt/saltstack/salt/run/run|proxy|--proxyid=a":                                        "a salt-proxy",
+		"saltgate|--pprof|--log-level|info|--proxyid|a|--daemon=false":                         "a saltgate",
+		"saltgate":   "a saltgate",
+		"salt-proxy": "a saltgate",
+		"python3|/usr/bin/salt-proxy|-d|-c|HERE/named": "a salt-proxy",
+		"saltgate|--config-dir=HERE/unseen/":           "HERE/unseen saltgate",
+		"saltgate|--proxyid|a|status":                  " ",
+		"saltgate|exporter":                            " ",
+		"saltgate|--help":                              " ",
+		"python3|-m|pip|show|salt-proxy":               " ",
+		"python3|-X|utf8":                              " ",
+		"less|/usr/bin/salt-proxy":                     " ",
+		"":                                             " ",
 	} {
-		if id, program := proxyOf(strings.Split(line, "|")); id != "a" || program != want {
-			t.Errorf("%s is %s of %s", line, id, program)
+		write("1/cmdline", line)
+		if id, program := proxyOf(proc); id+" "+program != strings.ReplaceAll(want, "HERE", dir) {
+			t.Errorf("%s is %q of %q", line, id, program)
 		}
 	}
 }

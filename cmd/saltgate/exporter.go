@@ -17,7 +17,7 @@ func newExporterCommand() *cobra.Command {
 		Use:   "exporter",
 		Short: "Export the memory and CPU of every proxy on this host, stock salt-proxy too",
 		Long: "Serve /metrics with the memory, CPU, open files and start time of every saltgate and salt-proxy on this host, children\n" +
-			"included, labelled by the --proxyid on its command line. It reads only /proc. Add its address to Prometheus's targets.",
+			"included, labelled by the proxyid on its command line or in its configuration. Add its address to Prometheus's targets.",
 		Example: "  saltgate exporter --metrics-listen 0.0.0.0:9460",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {

@@ -2,14 +2,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -81,11 +79,7 @@ type place struct{ dir, id string }
 
 // addDirFlag adds -c.
 func (p *place) addDirFlag(cmd *cobra.Command) {
-	usual := cmp.Or(os.Getenv("SALT_CONFIG_DIR"), "/etc/salt")
-	if file := os.Getenv("SALT_PROXY_CONFIG"); file != "" {
-		usual = filepath.Dir(file)
-	}
-	cmd.Flags().StringVarP(&p.dir, "config-dir", "c", usual, "the `folder` of Salt's configuration")
+	cmd.Flags().StringVarP(&p.dir, "config-dir", "c", config.UsualDir(os.Getenv), "the `folder` of Salt's configuration")
 }
 
 // addFlags adds -c and --proxyid.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"saltgate/internal/value"
@@ -25,13 +27,26 @@ func (f *outputFlags) addFlags(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringVar(&f.outputter, "out", "", "the `outputter`: nested, highstate, json, yaml, txt, raw or quiet")
-	flags.StringVar(&f.outputter, "output", "", "the same as --out")
+	flags.SetNormalizeFunc(usualName)
 	flags.IntVar(&f.indent, "out-indent", 0, "the indent of json and yaml; -1 for one line")
 	flags.StringVar(&f.stateStyle, "state-output", "", "how to print a state: full, terse, mixed or changes")
 	flags.BoolVar(&f.verbose, "state-verbose", true, "print the states that changed nothing too")
 	flags.BoolVar(&f.noColour, "no-color", false, "print no colours")
 	flags.BoolVar(&f.forceColour, "force-color", false, "print colours even if this is no terminal")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.options().Check() }
+}
+
+// otherNames are Salt's other spellings of flags, and its names for them in a Saltfile.
+var otherNames = map[string]string{
+	"output": "out", "output-indent": "out-indent", "no-colour": "no-color", "force-colour": "force-color",
+	"raw-shell": "raw", "options": "ssh-option", "thin": "regen-thin", "refresh-cache": "refresh",
+	"min-extra-mods": "min-extra-modules", "thin-extra-mods": "thin-extra-modules", "log-level-logfile": "log-file-level",
+}
+
+// usualName makes one flag of all its spellings, so that one which was typed wins over a Saltfile's.
+func usualName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	name = strings.ReplaceAll(name, "_", "-")
+	return pflag.NormalizedName(cmp.Or(otherNames[name], name))
 }
 
 func (f *outputFlags) options() output.Options {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,9 +11,6 @@ import (
 	"saltgate/internal/value"
 	"saltgate/proxy/state"
 )
-
-// saltfileFlags maps a Saltfile's keys to our flags, where dropping "ssh_" and turning _ into - does not.
-var saltfileFlags = map[string]string{"ssh_options": "ssh-option", "raw_shell": "raw", "output_indent": "out-indent"}
 
 // useSaltfile adds --saltfile, whose section gives the flags that were not typed.
 func useSaltfile(cmd *cobra.Command, section string) {
@@ -39,7 +35,7 @@ func applySaltfile(cmd *cobra.Command, path, section string) error {
 		return err
 	}
 	for key, v := range sections.Sub(section).All() {
-		name := cmp.Or(saltfileFlags[value.Str(key)], strings.ReplaceAll(strings.TrimPrefix(value.Str(key), "ssh_"), "_", "-"))
+		name := string(usualName(nil, strings.TrimPrefix(value.Str(key), "ssh_")))
 		flag := cmd.Flags().Lookup(name)
 		if flag == nil {
 			return fmt.Errorf("%s: saltgate has no option %s; see `%s --help`", path, value.Str(key), cmd.CommandPath())
@@ -48,6 +44,9 @@ func applySaltfile(cmd *cobra.Command, path, section string) error {
 			continue
 		}
 		for _, text := range state.Texts(state.ListOf(v)) {
+			if below, ok := strings.CutPrefix(text, "~/"); ok && (name == "config-dir" || strings.HasSuffix(name, "-file")) {
+				text = filepath.Join(os.Getenv("HOME"), below)
+			}
 			if err := cmd.Flags().Set(name, text); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}

@@ -18,11 +18,11 @@ import (
 // sshFlags are salt-ssh's.
 type sshFlags struct {
 	place
-	out                          outputFlags
-	rosterFile, logLevel         string
-	list, pcre, nodegroup        bool
-	raw, static, acceptNew, sudo bool
-	atOnce                       int
+	out                              outputFlags
+	rosterFile, rosterKind, logLevel string
+	list, pcre, nodegroup            bool
+	raw, static, acceptNew, sudo     bool
+	atOnce                           int
 	// login holds the flags that are keys of a roster's entry too.
 	login      map[string]*string
 	sshOptions []string
@@ -43,13 +43,13 @@ func newSSHCommand() *cobra.Command {
 	f.out.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.rosterFile, "roster-file", "", "the roster `file` (default roster, in the configuration's folder)")
+	flags.StringVar(&f.rosterKind, "roster", "", "the `kind` of roster; only flat is supported")
 	flags.StringVarP(&f.logLevel, "log-level", "l", "error", "the `level` of the log")
-	flags.BoolVarP(&f.list, "list", "L", false, "TARGET is a list of ids, with commas")
+	flags.BoolVarP(&f.list, "list", "L", false, "TARGET is a list of ids, with commas or spaces")
 	flags.BoolVarP(&f.pcre, "pcre", "E", false, "TARGET is a regular expression")
 	flags.BoolVarP(&f.nodegroup, "nodegroup", "N", false, "TARGET is one of ssh_list_nodegroups")
 	cmd.MarkFlagsMutuallyExclusive("list", "pcre", "nodegroup")
 	flags.BoolVarP(&f.raw, "raw", "r", false, "run a shell command instead of a function")
-	flags.BoolVar(&f.raw, "raw-shell", false, "the same as --raw")
 	flags.BoolVarP(&f.static, "static", "s", false, "print all returns together, at the end")
 	flags.BoolVarP(&f.acceptNew, "ignore-host-keys", "i", false, "trust a host key that is not yet known; a changed one is still refused")
 	flags.BoolVar(&f.sudo, "sudo", false, "run through sudo, unless a host's entry says otherwise")
@@ -63,11 +63,11 @@ func newSSHCommand() *cobra.Command {
 		"timeout":     flags.String("timeout", "", "how many `seconds` to wait for a host"),
 	}
 	// These are about Salt's Python payload, or its own log.
-	for name, short := range map[string]string{"wipe": "w", "regen-thin": "t", "rand-thin-dir": "W", "refresh": "", "verbose": "v"} {
+	for name, short := range map[string]string{"wipe": "w", "regen-thin": "t", "rand-thin-dir": "W", "refresh": "", "relenv": "", "thin-exclude-saltexts": "", "verbose": "v"} {
 		flags.BoolP(name, short, false, "")
 		flags.Lookup(name).Hidden = true
 	}
-	for _, name := range []string{"extra-filerefs", "min-extra-modules", "thin-extra-modules", "python3-bin", "log-file"} {
+	for _, name := range []string{"extra-filerefs", "min-extra-modules", "thin-extra-modules", "python2-bin", "python3-bin", "log-file", "log-file-level"} {
 		flags.String(name, "", "")
 		flags.Lookup(name).Hidden = true
 	}
@@ -76,7 +76,7 @@ func newSSHCommand() *cobra.Command {
 }
 
 func (f *sshFlags) query(target string) roster.Query {
-	q := roster.Query{File: f.rosterFile, Target: target, Type: "glob"}
+	q := roster.Query{File: f.rosterFile, Kind: f.rosterKind, Target: target, Type: "glob"}
 	for kind, chosen := range map[string]bool{"list": f.list, "pcre": f.pcre, "nodegroup": f.nodegroup} {
 		if chosen {
 			q.Type = kind
@@ -122,6 +122,9 @@ func (f *sshFlags) run(ctx context.Context, target string, words []string) error
 	f.out.verbose = f.out.verbose && site.Config.Flag("state_verbose")
 	progress := newProgress(len(hosts))
 	all, outputter := value.NewDict(0), ""
+	for _, h := range hosts { // With --static, the roster's order is kept.
+		all.Set(h.ID, nil)
+	}
 	var errs []error
 	site.Run(ctx, hosts, f.job(words), func(id string, result minion.Result) {
 		if streams, ok := result.Value.(*value.Dict); ok && f.raw {

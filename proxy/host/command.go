@@ -10,8 +10,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/google/shlex"
-
 	"saltgate/drivers"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
@@ -99,7 +97,7 @@ func (c Command) prepare(shell string) (command drivers.Command, err error) {
 		command.Args = state.Texts(words)
 	} else if c.Shell {
 		command.Args = []string{cmp.Or(o.Text("shell"), shell, "/bin/sh"), "-c", value.Str(c.Line)}
-	} else if command.Args, err = shlex.Split(value.Str(c.Line)); err != nil {
+	} else if command.Args, err = SplitWords(value.Str(c.Line)); err != nil {
 		return command, call.Invalid("the command cannot be split into words: %v", err)
 	}
 	if len(command.Args) == 0 {

@@ -27,14 +27,17 @@ type Host struct {
 type Query struct {
 	// File is the roster, or "" for the master's roster_file, or else the one beside its configuration.
 	File string
+	// Kind is the kind of roster, or "" for the master's.
+	Kind string
 	// Type is glob, pcre, list or nodegroup.
 	Target, Type string
 }
 
 // Select returns the hosts that a query targets, in the roster's order.
 func (s *Site) Select(ctx context.Context, q Query) (hosts []Host, err error) {
-	if kind := s.Options.At("roster"); kind != nil && kind != "flat" {
-		return nil, fmt.Errorf("the roster %s is not supported; write the hosts in a flat roster file", value.Str(kind))
+	usual, _ := s.Options.At("roster").(string)
+	if kind := cmp.Or(q.Kind, usual, "flat"); kind != "flat" {
+		return nil, fmt.Errorf("the roster %s is not supported; write the hosts in a flat roster file", kind)
 	}
 	named, _ := s.Options.At("roster_file").(string)
 	path := cmp.Or(q.File, named, filepath.Join(s.Config.Dir, "roster"))
@@ -45,6 +48,9 @@ func (s *Site) Select(ctx context.Context, q Query) (hosts []Host, err error) {
 	var expression value.Value = q.Target
 	if q.Type == "nodegroup" {
 		q.Type, expression = "list", cmp.Or(s.Options.Sub("ssh_list_nodegroups").At(q.Target), "")
+	}
+	if ids, isText := expression.(string); isText && q.Type == "list" {
+		expression = value.ListOf(strings.Fields(strings.ReplaceAll(ids, ",", " ")))
 	}
 	compiled, err := target.Compile(expression, q.Type, target.Options{})
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/shlex"
-
 	"saltgate/internal/pyjson"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
@@ -92,7 +90,7 @@ func interpret(ran state.Result, stdout, stderr string) state.Result {
 
 // pairs reads name=value words, or returns nil.
 func pairs(line string) *value.Dict {
-	words, err := shlex.Split(line)
+	words, err := host.SplitWords(line)
 	if err != nil {
 		return nil
 	}
