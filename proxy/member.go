@@ -67,7 +67,11 @@ func (g *Gateway) newMember(id string) *member {
 // equip gives a member its session and its minion.
 func (g *Gateway) equip(m *member) (err error) {
 	own := g.config.Load()
-	opts := minion.Options{ID: m.id, Config: own, Announce: true, OnMembers: g.setMembers}
+	opts := minion.Options{ID: m.id, Config: own, Announce: true}
+	opts.OnMembers = func(ids []string) {
+		g.setMembers(ids)
+		m.traps.Await(false)
+	}
 	opts.Reread = func() (*config.Config, error) { return g.reread(m.id) }
 	var keys master.SessionOptions
 	if m.id != g.id {
@@ -122,6 +126,7 @@ func (g *Gateway) signIn(m *member, cfg *config.Config) bool {
 		if m.joined.Err() != nil {
 			return false
 		}
+		m.traps.Await(err == nil || errors.Is(err, master.ErrUnreachable))
 		// A master that is away is one piece of news, not one for each minion.
 		if m.stand(err) && err != nil && (m == g.own || !errors.Is(err, master.ErrUnreachable)) {
 			g.log.Warn("not signed in", "minion", m.id, "error", err)

@@ -89,7 +89,7 @@ func (d *Driver) InterfacesIP(ctx context.Context) (drivers.Table[string, driver
 			}
 		}
 		if table.Len() == 0 {
-			r.need("IP-MIB", "ip")
+			r.explainEmpty("IP-MIB", "ip")
 		}
 		return table
 	})
@@ -123,10 +123,13 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) ([]drivers.ARPEntry, 
 		}
 		kinds = r.column("ipNetToPhysicalType")
 		for _, cell := range r.cells("ipNetToPhysicalPhysAddress") {
-			add(cell, r.typedAddress("ipNetToPhysicalPhysAddress", cell.OID, 1), kinds, nil)
+			// Some agents fill a table that they do not keep with zeros, which name neither address.
+			if cell.Type == snmp.String || len(cell.OID) > 1 {
+				add(cell, r.typedAddress("ipNetToPhysicalPhysAddress", cell.OID, 1), kinds, nil)
+			}
 		}
 		if entries == nil {
-			r.need("IP-MIB", "ip")
+			r.explainEmpty("IP-MIB", "ip")
 		}
 		return entries
 	})

@@ -2,7 +2,10 @@ package snmp
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"saltgate/drivers"
 	"saltgate/drivers/transport/snmp"
@@ -19,9 +22,15 @@ func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
 			return entries
 		}
 		vlans := r.ciscoVLANs()
-		if vlans == nil {
-			r.need("BRIDGE-MIB", "dot1dBridge")
-			return r.forwarding("dot1dTpFdb", ports, func(snmp.OID) int { return 0 })
+		if vlans == nil || !d.hasContexts(ctx, vlans) {
+			// This read also tells an agent that has no contexts from one that has gone down.
+			entries = r.forwarding("dot1dTpFdb", ports, func(snmp.OID) int { return 0 })
+			if vlans != nil {
+				r.remark = "The agent answers in no VLAN's own context, so this is its default table, which on most Cisco switches holds VLAN 1 alone."
+			} else if entries == nil {
+				r.explainEmpty("BRIDGE-MIB", "dot1dBridge")
+			}
+			return entries
 		}
 		// Such a switch's own BRIDGE-MIB holds VLAN 1 alone.
 		for _, vlan := range vlans {
@@ -38,6 +47,25 @@ func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
 		}
 		return entries
 	})
+}
+
+// hasContexts reports whether the agent knows any of a sample of the VLANs' contexts, even if only to refuse it.
+// One that it does not know may cost a whole timeout, so they are asked at once.
+func (d *Driver) hasContexts(ctx context.Context, vlans []int) bool {
+	const sample = 8
+	ctx, found := context.WithCancel(ctx)
+	defer found()
+	var asking sync.WaitGroup
+	for some := range slices.Chunk(vlans, (len(vlans)+sample-1)/sample) {
+		asking.Go(func() {
+			_, err := snmp.With(ctx, d.Agent.InVLAN(some[0]), func(c *snmp.Client) (bool, error) { return c.Has(snmp.MustOID("dot1dBridge")) })
+			if !errors.Is(err, drivers.ErrUnreachable) && !errors.Is(err, snmp.ErrNoContext) {
+				found()
+			}
+		})
+	}
+	asking.Wait()
+	return ctx.Err() != nil
 }
 
 func (r *reader) ciscoVLANs() (vlans []int) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gosnmp/gosnmp"
 
@@ -38,7 +39,8 @@ func start(t *testing.T, more values) *snmptest.Agent {
 
 func call(t *testing.T, agent *snmptest.Agent, name string) string {
 	getter, _ := drivers.FindGetter(name)
-	result, err := getter.Call(t.Context(), &snmp.Driver{Agent: agent.Settings}, nil)
+	var remarks drivers.Remarks
+	result, err := getter.Call(remarks.Listen(t.Context()), &snmp.Driver{Agent: agent.Settings}, nil)
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -46,7 +48,11 @@ func call(t *testing.T, agent *snmptest.Agent, name string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.ReplaceAll(string(text), `"`, "")
+	return strings.ReplaceAll(string(text), `"`, "") + remarks.String()
+}
+
+func lacks(mib string) string {
+	return "There is nothing to report: the agent does not have " + mib + ", or hides it from this community or user."
 }
 
 // The values are invented, after the MIBs and the ways in which recorded agents depart from them.
@@ -88,7 +94,10 @@ var cases = []struct {
 		"ipNetToMediaPhysAddress.9": someMAC, "ipNetToMediaNetAddress.9": address("192.0.2.9"), "ipNetToMediaIfIndex.9": 10,
 	}, "[{interface:GigabitEthernet0/1,mac:00:1A:2B:3C:4D:5E,ip:192.0.2.2,age:-1},{interface:eth0,mac:00:1A:2B:3C:4D:5E,ip:192.0.2.9,age:-1},{interface:eth0,mac:,ip:192.0.2.4,age:-1}]"},
 	{"get_arp_table", values{"ipForwarding.0": 1}, "null"},
-	{"get_arp_table", nil, "error: the agent does not have IP-MIB, or hides it from this community or user"},
+	{"get_arp_table", nil, "null" + lacks("IP-MIB")},
+	{"get_arp_table", values{"ipNetToMediaPhysAddress.2.192.0.2.2": someMAC, "ipNetToPhysicalPhysAddress.1": 0},
+		"[{interface:GigabitEthernet0/1,mac:00:1A:2B:3C:4D:5E,ip:192.0.2.2,age:-1}]"},
+	{"get_interfaces_ip", nil, "{}" + lacks("IP-MIB")},
 	{"get_mac_address_table", values{
 		"dot1qVlanFdbId.0.30": gauge(3), "dot1qVlanFdbId.0.40": gauge(4), "dot1qVlanFdbId.0.41": gauge(4), "dot1dTpFdbPort.0.26.43.60.77.94": 1,
 		"dot1qTpFdbPort.3.0.26.43.60.77.94": 2, "dot1qTpFdbPort.4.0.26.43.60.77.95": 0, "dot1qTpFdbStatus.4.0.26.43.60.77.95": 4,
@@ -106,7 +115,7 @@ var cases = []struct {
 		"lldpRemChassisId.0.2.1": "\x01\xc0\x00\x02\x07", "lldpRemChassisIdSubtype.0.2.1": 5, "lldpRemPortId.0.2.1": "ABCDEF", "lldpRemPortIdSubtype.0.2.1": 3,
 	}, "{eth0:[{hostname:192.0.2.7,port:41:42:43:44:45:46}]}"},
 	{"get_lldp_neighbors", values{"lldpLocSysName.0": "sw1"}, "{}"},
-	{"get_lldp_neighbors", nil, "error: the agent does not have LLDP-MIB, or hides it from this community or user"},
+	{"get_lldp_neighbors", nil, "{}" + lacks("LLDP-MIB")},
 }
 
 func TestGetters(t *testing.T) {
@@ -158,5 +167,26 @@ func TestCiscoHasATableForEachVLAN(t *testing.T) {
 	})
 	if got := call(t, agent, "get_mac_address_table"); !strings.Contains(got, "error: this switch has a table for each VLAN, under the community with @20") {
 		t.Error(got)
+	}
+}
+
+func TestCiscoAgentWithNoContextsIsNotOneThatLacksSome(t *testing.T) {
+	t.Parallel()
+	const state = "1.3.6.1.4.1.9.9.46.1.3.1.1.2.1."
+	for served, want := range map[string]string{
+		"":    "interface:GigabitEthernet0/1,vlan:0,static:false,active:true,moves:-1,last_move:-1}]The agent answers in no VLAN's own context",
+		"@1":  "error: this switch has a table for each VLAN, under the community with @20 ",
+		"@20": "error: this switch has a table for each VLAN, under the community with @1 ",
+	} {
+		t.Run(served, func(t *testing.T) {
+			t.Parallel()
+			agent := start(t, values{state + "1": 1, state + "20": 1, "dot1dTpFdbPort.0.0.0.0.0.1": 1})
+			if agent.Settings.Timeout = 3 * time.Second; served != "" {
+				agent.Serve(snmptest.Community+served, values{})
+			}
+			if got := call(t, agent, "get_mac_address_table"); !strings.Contains(got, want) {
+				t.Error(got)
+			}
+		})
 	}
 }

@@ -61,13 +61,13 @@ func abbreviates(short, long string) bool {
 	return stem != "" && number != "" && number == longNumber && strings.HasPrefix(kind, stem) && !strings.Contains(long, " ")
 }
 
-// eachPort makes a table of all interfaces, which the agent must have.
+// eachPort makes a table of all interfaces.
 func eachPort[V any](r *reader, describe func(index string) V) (table drivers.Table[string, V]) {
 	for _, p := range r.ports().all {
 		table.Set(p.name, describe(p.index))
 	}
 	if table.Len() == 0 {
-		r.need("IF-MIB", "interfaces")
+		r.explainEmpty("IF-MIB", "interfaces")
 	}
 	return table
 }

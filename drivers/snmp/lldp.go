@@ -27,7 +27,7 @@ func (d *Driver) LLDPNeighborsDetail(ctx context.Context, iface string) (drivers
 	return read(ctx, d.Agent, func(r *reader) (table drivers.Table[string, []drivers.LLDPNeighborDetail]) {
 		chassis := r.cells("lldpRemChassisId")
 		if len(chassis) == 0 {
-			r.need("LLDP-MIB", "lldpMIB")
+			r.explainEmpty("LLDP-MIB", "lldpMIB")
 			return table
 		}
 		const chassisIsMAC, portIsMAC = 4, 3

@@ -42,12 +42,17 @@ func (d *Driver) Probe(ctx context.Context) error {
 type reader struct {
 	client *snmp.Client
 	err    error
+	// remark goes with the result.
+	remark string
 }
 
 func read[R any](ctx context.Context, agent snmp.Agent, work func(*reader) R) (R, error) {
 	return snmp.With(ctx, agent, func(c *snmp.Client) (none R, _ error) {
 		r := &reader{client: c}
 		if result := work(r); r.err == nil {
+			if r.remark != "" {
+				drivers.Remark(ctx, r.remark)
+			}
 			return result, nil
 		}
 		return none, r.err
@@ -102,14 +107,14 @@ func (r *reader) column(name string) column {
 	return c
 }
 
-// need fails unless the agent shows something below root. Without that, an empty table would claim that the device has no such thing.
-func (r *reader) need(mib string, root string) {
+// explainEmpty tells the caller if a table is empty because the agent shows nothing at all below root.
+func (r *reader) explainEmpty(mib string, root string) {
 	var has bool
 	if r.err == nil {
 		has, r.err = r.client.Has(snmp.MustOID(root))
 	}
 	if !has {
-		r.fail(drivers.Errorf(drivers.ErrUnsupported, "the agent does not have %s, or hides it from this community or user", mib))
+		r.remark = "There is nothing to report: the agent does not have " + mib + ", or hides it from this community or user."
 	}
 }
 

@@ -51,13 +51,22 @@ func (r Reading) Func() call.Func {
 			for param, name := range r.Pass {
 				args[name] = a.Value(param)
 			}
-			out, err := Get(ctx, j, getter, args)
+			var remarks drivers.Remarks
+			out, err := Get(remarks.Listen(ctx), j, getter, args)
 			if err == nil && r.Shape != nil {
 				out = r.Shape(out, a)
 			}
-			return Reply(out, err), nil
+			return Remarked(Reply(out, err), &remarks), nil
 		},
 	}
+}
+
+// Remarked makes a getter's remarks the comment of a reply that has none.
+func Remarked(reply *value.Dict, remarks *drivers.Remarks) *value.Dict {
+	if reply.At("comment") == "" {
+		reply.Set("comment", remarks.String())
+	}
+	return reply
 }
 
 // Where is a Shape that keeps the rows whose columns equal the arguments that

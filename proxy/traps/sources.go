@@ -31,6 +31,7 @@ type Source struct {
 	agent     snmp.Agent
 	asked     int
 	closed    bool
+	awaited   bool
 	addresses []netip.Addr
 	lookup    *time.Timer
 	queue     []*value.Dict
@@ -46,12 +47,14 @@ type sender struct {
 	strangers *rate.Limiter
 }
 
-// Add returns a source, which has no device until Set. It returns nil on a nil listener.
+// Add returns a source, which is awaited until Set. It returns nil on a nil listener.
 func (l *Listener) Add(id string, send func(ctx context.Context, tag string, data value.Value) error) *Source {
 	if l == nil {
 		return nil
 	}
-	return &Source{l: l, id: id, send: send}
+	s := &Source{l: l, id: id, send: send}
+	s.Await(true)
+	return s
 }
 
 // Set says where the minion's notifications come from, and with which credentials. It does not block.
@@ -64,6 +67,9 @@ func (s *Source) Set(agent snmp.Agent) {
 	if !s.closed && agent != s.agent {
 		s.become(agent)
 	}
+	if s.lookup == nil {
+		s.await(false)
+	}
 }
 
 // Close ends the minion's notifications.
@@ -75,6 +81,7 @@ func (s *Source) Close() {
 	defer s.l.mu.Unlock()
 	s.closed = true
 	s.become(snmp.Agent{})
+	s.await(false)
 }
 
 func (s *Source) become(agent snmp.Agent) {
@@ -110,6 +117,7 @@ func (s *Source) resolve(host string, asked int) {
 	} else if s.addresses == nil {
 		s.l.log.Warn("the device's name has no address, so its traps are dropped", "minion", s.id, "error", err)
 	}
+	s.await(false)
 	s.lookup.Reset(wait - rand.N(wait/5))
 }
 

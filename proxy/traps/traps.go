@@ -84,6 +84,10 @@ type Listener struct {
 
 	mu      sync.Mutex
 	senders map[netip.Addr]*sender
+	// awaited counts the sources that are not known yet, for which datagrams wait until holdUntil.
+	awaited   int
+	holdUntil time.Time
+	patience  time.Duration
 }
 
 // Listen receives at a UDP address until Close. The engine id for v3 informs is made from name.
@@ -95,7 +99,7 @@ func Listen(address, name string, log *slog.Logger) (*Listener, error) {
 	l := &Listener{
 		conn: conn.(*net.UDPConn), engine: snmp.NewEngine(name), log: log, resolver: net.DefaultResolver.LookupNetIP,
 		lookups: make(chan struct{}, maxLookups), limiter: rate.NewLimiter(totalRate, totalBurst),
-		dropped: map[Reason]*dropped{}, senders: map[netip.Addr]*sender{},
+		dropped: map[Reason]*dropped{}, senders: map[netip.Addr]*sender{}, patience: patience,
 	}
 	for reason := range explanations {
 		l.dropped[reason] = &dropped{log: rate.Sometimes{Interval: time.Minute}}
@@ -141,21 +145,31 @@ func (l *Listener) drop(reason Reason, details ...any) {
 }
 
 func (l *Listener) receive() {
+	var waiting backlog
 	for buffer := make([]byte, 1<<16); ; {
 		n, from, err := l.conn.ReadFromUDPAddrPort(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
-		if err != nil {
-			continue
+		if err == nil && !waiting.add(buffer[:n], from) {
+			l.drop(RateLimit, "from", from.Addr().Unmap())
 		}
-		reply, reason := l.handle(buffer[:n], from.Addr().Unmap())
-		if reason != "" {
-			l.drop(reason, "from", from.Addr().Unmap())
+		if !l.holding() {
+			for _, d := range waiting.datagrams {
+				l.answer(d)
+			}
+			waiting = backlog{}
 		}
-		if reply != nil {
-			// The sender of an inform tries again.
-			_, _ = l.conn.WriteToUDPAddrPort(reply, from)
-		}
+	}
+}
+
+func (l *Listener) answer(d datagram) {
+	reply, reason := l.handle(d.data, d.from.Addr().Unmap())
+	if reason != "" {
+		l.drop(reason, "from", d.from.Addr().Unmap())
+	}
+	if reply != nil {
+		// The sender of an inform tries again.
+		_, _ = l.conn.WriteToUDPAddrPort(reply, d.from)
 	}
 }

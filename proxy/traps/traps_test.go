@@ -157,6 +157,43 @@ func TestSenderAndCommunity(t *testing.T) {
 	r.expect("unknown_sender", r.trap("d"))
 }
 
+func TestTrapsWaitForMinionsThatAreNotKnownYet(t *testing.T) {
+	for name, c := range map[string]struct {
+		settle    func(*Source)
+		patience  time.Duration
+		ambiguous uint64
+	}{
+		"a twin":         {func(s *Source) { s.Set(community("127.0.0.1", "a")) }, time.Hour, 1},
+		"a twin by name": {func(s *Source) { s.Set(community("twin.example.net", "a")) }, time.Hour, 1},
+		"no SNMP":        {func(s *Source) { s.Set(snmp.Agent{}) }, time.Hour, 0},
+		"a pending key":  {func(s *Source) { s.Await(false) }, time.Hour, 0},
+		"it leaves":      {(*Source).Close, time.Hour, 0},
+		"never":          {func(*Source) {}, 20 * time.Millisecond, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t)
+			r.patience = c.patience
+			r.resolver = func(context.Context, string, string) ([]netip.Addr, error) {
+				time.Sleep(10 * time.Millisecond)
+				return []netip.Addr{here}, nil
+			}
+			late := r.Add("late", nil)
+			r.add("early", community("127.0.0.1", "a"))
+			if _, err := r.conn.WriteTo(r.trap("a"), r.conn.LocalAddr()); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(10 * time.Millisecond) // Time for it to go astray.
+			c.settle(late)
+			for r.Stats().Delivered+r.Stats().Dropped[Ambiguous] == 0 {
+				time.Sleep(time.Millisecond)
+			}
+			if got := r.Stats(); got.Dropped[Ambiguous] != c.ambiguous {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
 func TestV3Traps(t *testing.T) {
 	r := start(t)
 	r.add("one", user("password-1"))

@@ -99,8 +99,10 @@ var refusals = map[string]string{
 	reportUser:    "it does not know the user; check username",
 	reportDigest:  "the signature is wrong; check auth_protocol and auth_password",
 	reportDecrypt: "it cannot decrypt the request; check priv_protocol and priv_password",
-	reportContext: "it does not know the context; check context",
 }
+
+// ErrNoContext is in the error for a v3 context that the agent says that it does not have.
+var ErrNoContext = errors.New("it does not know the context; check context")
 
 var errEngine = errors.New("the agent does not accept the engine id or time that it gave")
 
@@ -138,6 +140,8 @@ func (c *Client) attempt(retries int, send request) (*gosnmp.SnmpPacket, error) 
 		switch name := reply.Variables[0].Name; {
 		case name == reportTime || name == reportEngine:
 			return nil, errEngine
+		case name == reportContext:
+			return nil, drivers.Errorf(drivers.ErrLoginRefused, "the agent refuses the request: %w", ErrNoContext)
 		case refusals[name] != "":
 			return nil, drivers.Errorf(drivers.ErrLoginRefused, "the agent refuses the request: %s", refusals[name])
 		default:

@@ -60,7 +60,8 @@ func reconnect(ctx context.Context, j *call.Job, a call.Args) (value.Value, erro
 func callMethod(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	method := a.Text("method")
 	if getter, ok := drivers.FindGetter(method); ok {
-		return netjob.Reply(get(ctx, j, getter, a.Rest, a.Keywords)), nil
+		var remarks drivers.Remarks
+		return netjob.Remarked(netjob.Reply(get(remarks.Listen(ctx), j, getter, a.Rest, a.Keywords)), &remarks), nil
 	}
 	switch method {
 	case "is_alive":

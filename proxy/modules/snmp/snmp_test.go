@@ -61,6 +61,19 @@ func expect(t *testing.T, m *miniontest.Minion, cases [][2]string) {
 	}
 }
 
+func TestAMIBThatTheAgentLacksIsEmptyAndNamed(t *testing.T) {
+	proxy := settings(snmptest.Start(t, snmptest.Values{"sysName.0": "sw1"}))
+	proxy.Set("proxytype", "snmp")
+	m := miniontest.New(t, miniontest.Options{Pillar: value.DictOf("proxy", proxy)})
+	for line, mib := range map[string]string{"net.lldp": "LLDP", "net.mac": "BRIDGE", "net.interfaces": "IF", "napalm.call get_arp_table": "IP"} {
+		words := strings.Fields(line)
+		reply, _ := m.Salt(words[0], words[1:]...).Value.(*value.Dict)
+		if reply.At("result") != true || value.Truthy(reply.At("out")) || !strings.Contains(value.Str(reply.At("comment")), "does not have "+mib+"-MIB") {
+			t.Errorf("%s gives %s", line, value.Repr(reply))
+		}
+	}
+}
+
 func TestReading(t *testing.T) {
 	bothWays(t, func(t *testing.T, m *miniontest.Minion, _ *snmptest.Agent) {
 		expect(t, m, [][2]string{
