@@ -159,9 +159,9 @@ func (p *peerParser) read(line string) {
 		peer.ConfiguredHoldtime, peer.ConfiguredKeepalive = p.number(4), p.number(8)
 	case starts("BGP state is "):
 		peer.ConnectionState, peer.Up = p.word(3), strings.Contains(line, ", up ")
-	case starts("Last state was "):
+	case starts("Last state was ") && len(p.words) > 3:
 		peer.PreviousConnectionState = p.word(3)
-	case starts("Last event was "):
+	case starts("Last event was ") && len(p.words) > 3:
 		peer.LastEvent = p.word(3)
 	case starts("OutQ depth is "):
 		peer.MessagesQueuedOut = p.number(3)
@@ -184,7 +184,7 @@ func (p *peerParser) read(line string) {
 		peer.Multihop = p.number(5) != 0 // So NAPALM has it, though this counts dropped updates.
 	case starts("Local AS is "):
 		peer.LocalAS = p.ASN(p.word(3))
-	case starts("Local TCP address is "):
+	case starts("Local TCP address is ") && len(p.words) > 4:
 		peer.LocalAddress, _ = netparse.IP(p.word(4)) // There is none before the first connection.
 		peer.LocalAddressConfigured = peer.LocalAddress != ""
 		if strings.Contains(line, "local port is") {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"saltgate/drivers"
+	"saltgate/drivers/netparse"
 )
 
 // FuzzText gives each parser of text the same input. None may panic.
@@ -23,7 +24,7 @@ func FuzzText(f *testing.F) {
 		_, _ = parsePeerDetails("", text)
 		_, _ = parseBGPConfig(text)
 		_, _, _ = parseNTPServers(text)
-		_, _ = parseNTPAssociations(text)
+		_, _ = netparse.NTPQ("", text)
 		_ = parseCommunities(text)
 		_ = parseTop(text, new(drivers.Environment))
 		commands, _ := candidateCommands(text)

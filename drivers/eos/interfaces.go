@@ -1,6 +1,7 @@
 package eos
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/jsonreply"
+	"saltgate/drivers/netparse"
 )
 
 // Interfaces implements drivers.InterfacesGetter.
@@ -22,9 +24,7 @@ func (d *Driver) Interfaces(ctx context.Context) (drivers.Table[string, drivers.
 				Speed:       row.Float("bandwidth") / 1e6,
 			}
 			port.IsEnabled = port.IsUp || !row.Is("interfaceStatus", "disabled")
-			if !row.Maybe().Is("physicalAddress", "") {
-				port.MACAddress = row.Maybe().MAC("physicalAddress")
-			}
+			port.MACAddress, _ = netparse.MAC(row.Maybe().Text("physicalAddress")) // A tunnel's may be of another kind.
 			ports.Set(name, port)
 		}
 	})
@@ -82,17 +82,18 @@ func (d *Driver) InterfacesIP(ctx context.Context) (ports drivers.Table[string, 
 	for name, row := range v6.Members("interfaces") {
 		p := port(name)
 		if local := row.Maybe().Object("linkLocal"); local.Maybe().Text("address") != "" {
-			addIPv6(p, local)
+			addIPv6(p, local, "::/0")
 		}
 		for address := range row.List("addresses") {
-			addIPv6(p, address)
+			addIPv6(p, address, "")
 		}
 	}
 	return ports, firstError([]jsonreply.Object{v4, v6})
 }
 
-func addIPv6(port *drivers.InterfaceIP, row jsonreply.Object) {
-	_, bits, _ := strings.Cut(row.Text("subnet"), "/")
+// addIPv6 takes missing for a subnet that is not given. If that is "", the subnet is required.
+func addIPv6(port *drivers.InterfaceIP, row jsonreply.Object, missing string) {
+	_, bits, _ := strings.Cut(cmp.Or(row.Maybe().Text("subnet"), missing), "/")
 	length, err := strconv.Atoi(bits)
 	if err != nil {
 		row.Fail("the prefix length")

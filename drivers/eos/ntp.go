@@ -89,39 +89,5 @@ func (d *Driver) NTPStats(ctx context.Context) ([]drivers.NTPAssociation, error)
 	if err != nil {
 		return nil, err
 	}
-	return parseNTPAssociations(output)
-}
-
-// parseNTPAssociations reads the table of ntpq, where a long name may have a line to itself.
-func parseNTPAssociations(output string) (associations []drivers.NTPAssociation, _ error) {
-	_, rows, _ := strings.Cut(output, "=====")
-	_, rows, _ = strings.Cut(rows, "\n")
-	t := netparse.Table{Command: showNTPAssociations}
-	var row []string
-	for line, words := range t.Rows(rows) {
-		if len(row) == 0 {
-			// The first column marks how the source is used, and is blank if it is not.
-			mark := ""
-			if strings.ContainsAny(line[:1], "*+-x#o.") || strings.ContainsAny(words[0][:1], "*+-#") {
-				mark, words[0] = words[0][:1], words[0][1:]
-			}
-			row = append(row, mark)
-		}
-		if row = append(row, words...); len(row) == 2 {
-			continue
-		}
-		if len(row) != 11 {
-			t.Fail()
-			break
-		}
-		associations = append(associations, drivers.NTPAssociation{
-			Synchronized: row[0] == "*", Remote: row[1], ReferenceID: row[2], Stratum: t.Int(row[3]), Type: row[4], When: row[5],
-			HostPoll: t.Int(row[6]), Reachability: t.Int(row[7]), Delay: t.Float(row[8]), Offset: t.Float(row[9]), Jitter: t.Float(row[10]),
-		})
-		row = row[:0]
-	}
-	if len(row) > 0 {
-		t.Fail()
-	}
-	return associations, t.Err()
+	return netparse.NTPQ(showNTPAssociations, output)
 }

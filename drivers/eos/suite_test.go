@@ -103,4 +103,26 @@ func TestABadRowIsQuoted(t *testing.T) {
 	}
 }
 
+func TestFormsThatNoRecordingHas(t *testing.T) {
+	for name, c := range map[string]struct{ json, text, want string }{
+		"get_interfaces": {`{"interfaces": {"Tunnel1": {"lineProtocolStatus": "up", "description": "", "mtu": 1476, "bandwidth": 0, "physicalAddress": "192.0.2.1"}}}`, "",
+			`"mac_address":""`},
+		"get_interfaces_ip": {`{"interfaces": {"Vlan1": {"linkLocal": {"address": "fe80::1"}, "addresses": []}}}`, "", `"fe80::1":{"prefix_length":0}`},
+		"get_ntp_stats":     {"", "remote refid\n======\n*192.0.2.1 .GPS. 1 u 26 64 377 1.2 0.1 0.1\nSome sources are not shown\n", `"remote":"192.0.2.1"`},
+		"get_bgp_neighbors_detail": {`{"vrfs": {}}`, "BGP neighbor is 192.0.2.1, remote AS 1, external link\n  Last state was \n  Last event was \nLocal TCP address is \n",
+			`"remote_address":"192.0.2.1"`},
+	} {
+		getter, _ := drivers.FindGetter(name)
+		result, err := getter.Call(t.Context(), replies(t, func(_ string, text bool) (string, bool) {
+			if text {
+				return c.text, true
+			}
+			return c.json, true
+		}), nil)
+		if got, _ := json.Marshal(result); err != nil || !strings.Contains(string(got), c.want) {
+			t.Errorf("%s: got %s, %v; want %s", name, got, err, c.want)
+		}
+	}
+}
+
 func BenchmarkChange(b *testing.B) { drivertest.BenchmarkChange(b, suite(sim.HTTPS)) }

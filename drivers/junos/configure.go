@@ -158,6 +158,17 @@ func (d *Driver) Commit(ctx context.Context, c drivers.Commit) error {
 	return nil
 }
 
+// closeEngines mends the answer to a commit on two routing engines, in which Junos leaves <routing-engine> open before <ok/>.
+func closeEngines(reply string) string {
+	const end = "</routing-engine>"
+	ok := strings.LastIndex(reply, "<ok/>")
+	unclosed := strings.Count(reply, "<routing-engine>") + strings.Count(reply, "<routing-engine ") - strings.Count(reply, end)
+	if ok < 0 || unclosed <= 0 {
+		return reply
+	}
+	return reply[:ok] + strings.Repeat(end, unclosed) + reply[ok:]
+}
+
 // Rollback implements drivers.Rollbacker.
 func (d *Driver) Rollback(ctx context.Context) error {
 	if err := d.loadRollback(ctx, 1); err != nil {

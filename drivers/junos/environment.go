@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saltgate/drivers"
+	"saltgate/drivers/netparse"
 )
 
 // Environment implements drivers.EnvironmentGetter.
@@ -54,13 +55,23 @@ func parseSensors(env *drivers.Environment, sensors, thresholds *node) {
 			env.Fans.Set(name, drivers.Fan{Status: ok})
 		case "Temp":
 			limit := cmp.Or(limits[name], limits["Chassis default"], limits[""])
-			degrees := intOr(item.Find("temperature").Attr("celsius"), 0)
-			reached := func(alarm string) bool { return degrees >= cmp.Or(intOr(limit.Text(alarm), 0), math.MaxInt) }
+			degrees := celsius(item)
+			reached := func(alarm string) bool { return degrees >= float64(cmp.Or(intOr(limit.Text(alarm), 0), math.MaxInt)) }
 			env.Temperature.Set(name, drivers.Temperature{
-				Temperature: float64(degrees), IsAlert: reached("yellow-alarm") || reached("red-alarm"), IsCritical: reached("red-alarm"),
+				Temperature: degrees, IsAlert: reached("yellow-alarm") || reached("red-alarm"), IsCritical: reached("red-alarm"),
 			})
 		}
 	}
+}
+
+// celsius is 0 for a sensor that is absent.
+func celsius(item *node) float64 {
+	var t netparse.Table
+	degrees := t.Float(cmp.Or(strings.TrimSpace(item.Find("temperature").Attr("celsius")), "0"))
+	if t.Err() != nil {
+		item.Fail("the temperature")
+	}
+	return degrees
 }
 
 func parsePower(env *drivers.Environment, power *node) {

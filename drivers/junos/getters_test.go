@@ -46,6 +46,14 @@ func TestFormsThatNoRecordingHas(t *testing.T) {
 		}, `"a":{"temperature":60,"is_alert":true,"is_critical":false}`},
 		{"get_ntp_stats", map[string]string{"command": "<output>\n remote refid auth st t when poll reach delay offset jitter\n======\n" +
 			"*2001:db8::1 .GPS. SKEY 1 u 36m 1024 377 1.0 +0.5 0.1\n</output>"}, `"remote":"2001:db8::1","synchronized":true,"referenceid":".GPS.","stratum":1,"type":"u","when":"36m"`},
+		{"get_ntp_stats", map[string]string{"command": "<output>remote refid\n======\n*2001:db8:10:20: .GPS. 1 u 3 64 377 1.0 0.5 0.1\n</output>"},
+			`"remote":"2001:db8:10:20:","synchronized":true`},
+		{"get_ntp_stats", map[string]string{"command": "<output>\nnode0:\n-----\nremote refid\n======\n\nnode1:\n-----\nremote refid\n======\n" +
+			" 2001:db8:10:20::123\n   192.0.2.9 2 u 12d 64 0 1.0 0.5 0.1\n</output>"}, `"remote":"2001:db8:10:20::123","synchronized":false,"referenceid":"192.0.2.9"`},
+		{"get_environment", map[string]string{
+			"get-environment-information":           `<e><environment-item><name>a</name><class>Temp</class><temperature celsius="41.5"/></environment-item></e>`,
+			"get-temperature-threshold-information": "<t/>", "get-route-engine-information": "<r/>",
+		}, `"a":{"temperature":41.5,"is_alert":false`},
 		{"get_lldp_neighbors", nil, `{}`},
 	} {
 		if got, err := get(t, answering(t, c.replies), c.getter); err != nil || !strings.Contains(got, c.want) {
@@ -101,6 +109,22 @@ func TestFactsAreThoseOfTheEngineThatWeAreOn(t *testing.T) {
 	} {
 		if got := value.Repr(facts.At(name)); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestACommitReplyThatLeavesAnEngineOpen(t *testing.T) {
+	const engines = `<routing-engine style="normal"><name>re0</name><commit-check-success/></routing-engine><routing-engine><name>re1</name>`
+	for rest, succeeded := range map[string]bool{
+		"<commit-success/><ok/>":                                   true,
+		"<routing-engine><name>re0</name><commit-success/><ok/>":   true,
+		sim.RPCError("operation-failed", "no space", "") + "<ok/>": false,
+		"<commit-success/>":                                        false,
+		"<other><ok/>":                                             false,
+	} {
+		err := answering(t, map[string]string{"commit-configuration": engines + rest}).Commit(t.Context(), drivers.Commit{})
+		if (err == nil) != succeeded {
+			t.Errorf("%s: %v", rest, err)
 		}
 	}
 }

@@ -37,6 +37,7 @@ func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.D
 	if err != nil {
 		return nil, err
 	}
+	session.MendWith(closeEngines)
 	d := &Driver{session: session, options: drivers.OptionsOf[options](s), timeout: s.Timeout}
 	if d.options.keepLock {
 		// Somebody else's lock is no reason to stop reading. The next change asks again.

@@ -36,36 +36,17 @@ func (d *Driver) NTPStats(ctx context.Context) ([]drivers.NTPAssociation, error)
 	return parseNTPStats(output)
 }
 
-// parseNTPStats reads the table of ntpq. NAPALM's recorded result leaves out a
-// source whose address is cut short or that has been silent for days, and so must this.
+// parseNTPStats keeps every source that has ever answered. Of the others, NAPALM's recorded result
+// leaves out these: an address that is cut short, a wait of days, and the first row if no line end opens the output.
 func parseNTPStats(output string) (associations []drivers.NTPAssociation, _ error) {
-	// The line end that opens every <output>, the heading and the rule.
-	const headLines = 3
-	parts := strings.SplitN(output, "\n", headLines+1)
-	if len(parts) <= headLines || !strings.Contains(output, "=====") {
-		return nil, nil
-	}
-	t := netparse.Table{Command: showNTP}
-	for line, row := range t.Rows(parts[headLines]) {
-		if strings.HasPrefix(line, "=====") || row[0] == "remote" {
-			continue
-		}
-		if len(row) != 10 && len(row) != 11 {
-			t.Fail()
-			break
-		}
-		// Newer releases have a column for authentication after the source.
-		rest := row[len(row)-8:]
-		remote, err := netparse.IP(strings.TrimLeft(row[0], "*+-x#o."))
-		association := drivers.NTPAssociation{
-			Remote: remote, Synchronized: row[0][0] == '*', ReferenceID: row[1], Stratum: t.Int(rest[0]), Type: rest[1], When: rest[2],
-			HostPoll: t.Int(rest[3]), Reachability: t.Int(rest[4]), Delay: t.Float(rest[5]), Offset: t.Float(rest[6]), Jitter: t.Float(rest[7]),
-		}
-		if err == nil && !strings.HasSuffix(association.When, "d") {
-			associations = append(associations, association)
+	all, err := netparse.NTPQ(showNTP, output)
+	for i, a := range all {
+		overlooked := !netparse.IsIP(a.Remote) || strings.HasSuffix(a.When, "d") || i == 0 && output[0] != '\n'
+		if a.Remote = ipOr(a.Remote); !overlooked || a.ReferenceID != ".INIT." {
+			associations = append(associations, a)
 		}
 	}
-	return associations, t.Err()
+	return associations, err
 }
 
 // SNMPInformation implements drivers.SNMPGetter.

@@ -97,3 +97,14 @@ func FuzzValues(f *testing.F) {
 		}
 	})
 }
+
+func TestAHopThatGoesOnOverTwoLines(t *testing.T) {
+	result, err := Traceroute("", " 1  a (192.0.2.1) (AS 1)  1.0 ms [Label=16 E=0]  2.0 ms\n    b (192.0.2.2)  3.0 ms\n      [Label=17 E=0]\n", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	probes := result.Success.At(1).Probes
+	if probes.Len() != 3 || probes.At(2).HostName != "a" || probes.At(3).IPAddress != "192.0.2.2" {
+		t.Errorf("got %+v", probes)
+	}
+}

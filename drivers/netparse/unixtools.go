@@ -44,7 +44,7 @@ func pingReply(t *Table, words []string) (reply drivers.PingReply) {
 		return reply
 	}
 	reply.IPAddress = words[sequence-1]
-	if !IsIP(reply.IPAddress) {
+	if !IsIP(reply.IPAddress) || strings.Contains(reply.IPAddress, "%") {
 		reply.IPAddress = strings.Trim(strings.TrimSuffix(reply.IPAddress, ":"), "()")
 	}
 	for _, word := range words[sequence:] {
@@ -55,18 +55,22 @@ func pingReply(t *Table, words []string) (reply drivers.PingReply) {
 	return reply
 }
 
+// hopRemark is an AS number or a stack of labels.
+var hopRemark = Pattern(`\[[^\]\n]*\]|\(AS +[\d.]+\)`)
+
 // Traceroute reads the output of a Linux or BSD traceroute. A probe with no answer gets lostRTT.
 func Traceroute(command, output string, lostRTT float64) (drivers.TracerouteResult, error) {
 	hops := &drivers.Table[int, drivers.TracerouteHop]{}
 	t := Table{Command: command}
-	for _, words := range t.Rows(output) {
-		number, err := strconv.Atoi(words[0])
-		if err != nil {
-			continue
+	var probes *drivers.Table[int, drivers.TracerouteProbe]
+	for line, words := range t.Rows(hopRemark().ReplaceAllString(output, "")) {
+		if number, err := strconv.Atoi(words[0]); err == nil {
+			probes, words = &hops.At(number).Probes, words[1:]
+		} else if probes == nil || line[0] != ' ' || !slices.Contains(words, "ms") {
+			continue // Otherwise it is another router that answered for the same hop.
 		}
-		probes := &hops.At(number).Probes
 		from := drivers.TracerouteProbe{HostName: "*", IPAddress: "*"}
-		for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
+		for rest := words; len(rest) > 0; rest = rest[1:] {
 			switch word := rest[0]; {
 			case word == "*":
 				from = drivers.TracerouteProbe{HostName: "*", IPAddress: "*", RTT: lostRTT}
@@ -74,8 +78,6 @@ func Traceroute(command, output string, lostRTT float64) (drivers.TracerouteResu
 			case len(rest) > 1 && rest[1] == "ms":
 				from.RTT = t.Float(word)
 				probes.Set(probes.Len()+1, from)
-				rest = rest[1:]
-			case word == "(AS" && len(rest) > 1:
 				rest = rest[1:]
 			case word[0] == '(':
 				from.IPAddress = t.IP(strings.Trim(word, "()"))
@@ -100,4 +102,51 @@ func UsualTTL(ttl int) error {
 		return drivers.Errorf(drivers.ErrUnsupported, "this platform's command has no option for ttl; leave it out")
 	}
 	return nil
+}
+
+// NTPQ reads the table of ntpq, as EOS and Junos print it. A long name may have
+// a line to itself, and newer releases have a column for authentication.
+func NTPQ(command, output string) (associations []drivers.NTPAssociation, _ error) {
+	_, rows, _ := strings.Cut(output, "=====")
+	_, rows, _ = strings.Cut(rows, "\n")
+	t := Table{Command: command}
+	var row []string
+	for line, words := range t.Rows(rows) {
+		if len(row) == 0 {
+			if isRemark(line, words) {
+				continue
+			}
+			// The first column marks how the source is used, and is blank if it is not.
+			mark := ""
+			if strings.ContainsAny(line[:1], "*+-x#o.") || strings.ContainsAny(words[0][:1], "*+-#") {
+				mark, words[0] = words[0][:1], words[0][1:]
+			}
+			row = append(row, mark)
+		}
+		if row = append(row, words...); len(row) == 2 {
+			continue
+		}
+		if len(row) != 11 && len(row) != 12 {
+			t.Fail()
+			break
+		}
+		rest := row[len(row)-8:]
+		associations = append(associations, drivers.NTPAssociation{
+			Synchronized: row[0] == "*", Remote: row[1], ReferenceID: row[2], Stratum: t.Int(rest[0]), Type: rest[1], When: rest[2],
+			HostPoll: t.Int(rest[3]), Reachability: t.Int(rest[4]), Delay: t.Float(rest[5]), Offset: t.Float(rest[6]), Jitter: t.Float(rest[7]),
+		})
+		row = row[:0]
+	}
+	if len(row) > 0 {
+		t.Fail()
+	}
+	return associations, t.Err()
+}
+
+// isRemark reports whether a line is a rule, a label such as "node1:", or words with no figure.
+func isRemark(line string, words []string) bool {
+	if len(words) > 1 {
+		return !strings.ContainsAny(line, "0123456789")
+	}
+	return strings.Trim(words[0], "=-") == "" || strings.IndexByte(words[0], ':') == len(words[0])-1
 }

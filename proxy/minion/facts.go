@@ -16,7 +16,7 @@ import (
 )
 
 // volatileGrains change by themselves, so they alone are no reason for a new pillar.
-var volatileGrains = []string{"uptime"}
+var volatileGrains = [][]string{{"uptime"}, {"junos_facts", "RE0", "up_time"}, {"junos_facts", "RE1", "up_time"}}
 
 var factsFormat = store.Format{Name: "facts", Version: 1}
 
@@ -64,11 +64,22 @@ func (f facts) save(dir string) error {
 }
 
 func (f facts) steady() *value.Dict {
-	steady := f.grains.Clone()
-	for _, name := range volatileGrains {
-		steady.Delete(name)
+	steady := f.grains
+	for _, path := range volatileGrains {
+		steady = without(steady, path)
 	}
 	return steady
+}
+
+// without returns a copy of d that lacks the value at a path of keys.
+func without(d *value.Dict, path []string) *value.Dict {
+	d = d.Clone()
+	if len(path) == 1 {
+		d.Delete(path[0])
+	} else if inner, ok := d.At(path[0]).(*value.Dict); ok {
+		d.Set(path[0], without(inner, path[1:]))
+	}
+	return d
 }
 
 // readFacts asks the device. The caller has factsTurn.

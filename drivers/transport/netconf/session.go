@@ -110,6 +110,9 @@ func (s *Session) Names(namespace string) bool {
 	return slices.ContainsFunc(s.Capabilities(), func(capability string) bool { return strings.Contains(capability, namespace) })
 }
 
+// MendWith names the repair for a platform's known fault. It sees only replies that are not well-formed.
+func (s *Session) MendWith(mend func(reply string) string) { s.transport.mend = mend }
+
 // Call sends one operation, and returns the <rpc-reply>. An operation that is
 // not one whole element is never sent. An rpc-error that is no mere warning
 // is a *Refusal, of the kind ErrRejected, and the reply comes with it.

@@ -23,6 +23,8 @@ type transport struct {
 	// asked is the last request's message-id, and reply is the answer to it.
 	asked string
 	reply *xmlreply.Node
+	// mend, if set, is given a reply that is not well-formed.
+	mend func(string) string
 }
 
 func (t *transport) fail(err error) error {
@@ -50,6 +52,9 @@ func (t *transport) read() (*xmlreply.Node, error) {
 	}
 	t.note(message)
 	root, err := xmlreply.Parse(message)
+	if err != nil && t.mend != nil {
+		root, err = xmlreply.Parse(t.mend(message))
+	}
 	return root, t.fail(err)
 }
 
