@@ -31,7 +31,7 @@ func parseSummary(t *netparse.Table, output string) (rows []summaryRow) {
 			row.family = strings.TrimSpace(family)
 		} else if strings.Contains(line, " router identifier ") {
 			row.routerID, row.localAS = t.IP(after(words, "identifier")), t.ASN(after(words, "number"))
-		} else if len(columns) > 0 || strings.Count(first, ".") == 3 || strings.Count(first, ":") >= 2 {
+		} else if len(columns) > 0 || startsRow(first) {
 			if columns = append(columns, words...); len(columns) == 1 {
 				continue
 			}
@@ -48,6 +48,12 @@ func parseSummary(t *netparse.Table, output string) (rows []summaryRow) {
 		t.Fail()
 	}
 	return rows
+}
+
+// startsRow reports whether a word looks like a neighbor's address, and is not a listen range of those listed after the table.
+func startsRow(word string) bool {
+	address, _, _ := strings.Cut(word, "%")
+	return !strings.Contains(address, "/") && (strings.Count(address, ".") == 3 || strings.Count(address, ":") >= 2)
 }
 
 // BGPNeighbors implements drivers.BGPNeighborsGetter.

@@ -51,7 +51,8 @@ func parseInterfaces(t *netparse.Table, output string) (interfaces drivers.Table
 			_, text, _ := strings.Cut(line, ":")
 			port.Description = strings.TrimLeft(text, " ")
 		case "MTU":
-			if bandwidth := after(words, "BW"); bandwidth != "" {
+			// NAPALM does not list a pseudowire whose figures are "not configured".
+			if bandwidth := after(words, "BW"); bandwidth != "" && !strings.Contains(line, " not ") {
 				if name == "" {
 					t.Fail()
 				}
@@ -137,7 +138,7 @@ func addDiscards(t *netparse.Table, summary string, counters drivers.Table[strin
 		if words[0] == "*" {
 			words = words[1:]
 		}
-		if len(words) != 10 || !startsWithDigit(words[1]) { // A subinterface has dashes.
+		if len(words) < 10 || !startsWithDigit(words[1]) { // A subinterface has dashes.
 			continue
 		}
 		if c := cmp.Or(counters.Find(words[0]), counters.Find(netparse.Canonical(words[0]))); c != nil {

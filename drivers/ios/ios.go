@@ -3,6 +3,7 @@
 package ios
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -180,12 +181,13 @@ func (d *Driver) showIfKnown(ctx context.Context, command string) (output string
 }
 
 // showEither runs the second command on a device that does not know the first.
+// One that knows neither, as a router has no VLANs, has nothing to show.
 func (d *Driver) showEither(ctx context.Context, first, second string) (t *netparse.Table, output string, err error) {
 	output, known, err := d.showIfKnown(ctx, first)
 	if known || err != nil {
 		return &netparse.Table{Command: first}, output, err
 	}
-	output, err = d.show(ctx, second)
+	output, _, err = d.showIfKnown(ctx, second)
 	return &netparse.Table{Command: second}, output, err
 }
 
@@ -198,6 +200,14 @@ func read[T any](ctx context.Context, d *Driver, command string, parse func(*net
 	t := &netparse.Table{Command: command}
 	result = parse(t, output)
 	return result, t.Err()
+}
+
+// readIfKnown is read for a feature that a device may lack, which reads as no output.
+func readIfKnown[T any](ctx context.Context, d *Driver, command string, parse func(*netparse.Table, string) T) (T, error) {
+	output, _, err := d.showIfKnown(ctx, command)
+	t := &netparse.Table{Command: command}
+	result := parse(t, output)
+	return result, cmp.Or(err, t.Err())
 }
 
 // slowly runs a command that takes extra time of its own accord.

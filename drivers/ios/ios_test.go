@@ -78,3 +78,16 @@ func TestRecordings(t *testing.T) {
 		return driver
 	}})
 }
+
+func TestAFeatureThatIsMissingReadsAsNoneAndADenialDoesNot(t *testing.T) {
+	const unknown = "% Invalid input detected at '^' marker.\n"
+	for _, reply := range []string{unknown, "Command authorization failed.\n"} {
+		d, _ := suite().Scripted(drivertest.Script{Prompt: "router#", Answer: func(string) string { return reply }}).Open(t)
+		for _, name := range []string{"get_mac_address_table", "get_vlans", "get_lldp_neighbors", "get_ntp_stats", "get_ntp_peers", "get_users"} {
+			getter, _ := drivers.FindGetter(name)
+			if _, err := getter.Call(t.Context(), d, nil); (err == nil) != (reply == unknown && name != "get_users") {
+				t.Errorf("%s, after %q: %v", name, reply, err)
+			}
+		}
+	}
+}

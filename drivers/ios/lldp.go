@@ -40,7 +40,11 @@ type lldpEntry struct {
 // LLDPNeighborsDetail implements drivers.LLDPNeighborsDetailGetter.
 func (d *Driver) LLDPNeighborsDetail(ctx context.Context, iface string) (neighbors drivers.Table[string, []drivers.LLDPNeighborDetail], err error) {
 	brief := strings.TrimSpace("show lldp neighbors " + iface)
-	entries, err := read(ctx, d, brief+" detail", parseLLDPDetail)
+	ask := readIfKnown[[]lldpEntry]
+	if iface != "" {
+		ask = read[[]lldpEntry] // The refusal may be of a mistyped name.
+	}
+	entries, err := ask(ctx, d, brief+" detail", parseLLDPDetail)
 	if err != nil {
 		return neighbors, err
 	}

@@ -30,6 +30,17 @@ var samples = []struct {
 	{erased(parseIPv6Neighbors), "2001:DB8::1 - 0000.0000.aaaa REACH Vl1", `"ip":"2001:db8::1","age":-1`, "2001:DB8::2 0 REACH"},
 	{erased(parseVLANs), "VLAN Name Status Ports\n5    a very long name\n     suspended Gi0/1,\n     Gi0/2", `{"5":{"name":"a very long name","interfaces":["GigabitEthernet0/1","GigabitEthernet0/2"]}}`, "6 nothing follows"},
 	{erased(parseAssociations), "*~2001:DB8::1\n  .GPS. 1 5 64 377 1.0 -2.0 3.0\nx~192.0.2.1 .INIT. 16 - 64 0 0.0 0.0 15937.", `"remote":"2001:DB8::1","synchronized":true`, "~192.0.2.2 .INIT. 16 - 64"},
+	{erased(parseAssociations), "No associations are in use\n ~192.0.2.1 .INIT. 16 - 64 0 0.0 0.0 15937.", `[{"remote":"192.0.2.1"`, ""},
+	{erased(parseMACTable), "10 0100.5e00.0001 static Gi1/1, Gi1/2,\n" + strings.Repeat(" ", 33) + "Gi1/3, Gi1/4", `"interface":"Gi1/3","vlan":10`, ""},
+	{erased(parseMACTable), "10 0100.5e00.0001 static Gi1/1, Gi1/2", `"interface":"Gi1/1","vlan":10`, ""},
+	{erased(parseInterfaces), "pseudowire1 is up\n  MTU 1500 bytes, BW not configured\nVlan1 is up, line protocol is up\n  MTU 1500 bytes, BW 10 Kbit", `{"Vlan1":`, ""},
+	{erased(parseMemory), "Processor 1A 900 300 600 1 1\nI/O 2B 100 20 80 1 1\n    Processor memory", `{"available_ram":1000,"used_ram":320}`, "I/O 2B 100"},
+	{func(t *netparse.Table, text string) any { return len(parseSummary(t, text)) },
+		"*192.0.2.9 4 65001 5 5 1 0 0 00:01:00 3\nFE80::1%Gi0/1 4 65001 5 5 1 0 0 1d02h 3\nBGP peergroup spokes listen range group members:\n  192.0.2.0/24\n  2001:DB8::/64\n" +
+			"Total dynamically created neighbors: 1/(100 max), Subnet ranges: 2", "2", "192.0.2.999 4 65001 5 5 1 0 0 00:01:00 3"},
+	{func(t *netparse.Table, text string) any {
+		return addVRFs(t, text, new(drivers.Table[string, drivers.NetworkInstance]))
+	}, "VRF red; default RD 1:1; default VPNID <not set>\nVRF Table ID = 1\n  Interfaces:\n    Vl7", `{"Vlan7":true}`, "VRF blue"},
 	{erased(parseSNMP), "snmp-server community a view v RW ipv6 six 10", `"a":{"acl":"10","mode":"rw"}`, ""},
 	{erased(parseUsers), "username a privilege 7 view v password plain", `"a":{"level":7,"password":"plain"`, ""},
 	{erased(parseInterfaces), "Control Plane Interface is up, line protocol is up\n  MTU 0 bytes, sub MTU 0, BW 10 Gbit/sec", `"Control Plane Interface":{"is_up":true,"is_enabled":true,"description":"","last_flapped":-1,"mtu":0,"speed":10000`, "  MTU 1500 bytes, BW 10 Kbit"},

@@ -221,7 +221,7 @@ func addVRFs(t *netparse.Table, output string, instances *drivers.Table[string, 
 	vrf, listing := new(drivers.NetworkInstance), false
 	for line, words := range t.Rows(output) {
 		switch {
-		case strings.HasPrefix(line, "VRF ") && !strings.HasPrefix(line, "VRF label"):
+		case strings.HasPrefix(line, "VRF ") && !hasAnyPrefix(line, "VRF label", "VRF Table ID"):
 			name, distinguisher := after(words, "VRF"), after(words, "RD")
 			switch distinguisher {
 			case "":

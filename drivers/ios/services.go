@@ -3,6 +3,7 @@ package ios
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,13 +13,16 @@ import (
 
 // NTPStats implements drivers.NTPStatsGetter.
 func (d *Driver) NTPStats(ctx context.Context) ([]drivers.NTPAssociation, error) {
-	return read(ctx, d, "show ntp associations", parseAssociations)
+	return readIfKnown(ctx, d, "show ntp associations", parseAssociations)
 }
 
 func parseAssociations(t *netparse.Table, output string) (associations []drivers.NTPAssociation) {
 	var row []string // An IPv6 address has a line to itself.
 	for line, words := range t.Rows(output) {
 		if words[0] == "address" || strings.Contains(line, "configured") || strings.Contains(line, "sys.peer") || line[0] == '%' {
+			continue
+		}
+		if len(words) > 1 && !strings.ContainsAny(line, "0123456789") { // A remark, or the rest of the legend.
 			continue
 		}
 		if row = append(row, words...); len(row) <= 2 {
@@ -133,8 +137,12 @@ func parseCommunity(words []string) drivers.SNMPCommunity {
 
 // Users implements drivers.UsersGetter.
 func (d *Driver) Users(ctx context.Context) (drivers.Table[string, drivers.User], error) {
-	t, output, err := d.showEither(ctx, "show run | section username", "show run | include username")
-	return parseUsers(t, output), cmp.Or(err, t.Err())
+	users, err := read(ctx, d, "show run | section username", parseUsers)
+	// Every device has a configuration, so a second refusal is for want of privilege, and stays an error.
+	if errors.Is(err, drivers.ErrRejected) && strings.Contains(err.Error(), "% Invalid input") {
+		return read(ctx, d, "show run | include username", parseUsers)
+	}
+	return users, err
 }
 
 func parseUsers(t *netparse.Table, output string) (users drivers.Table[string, drivers.User]) {

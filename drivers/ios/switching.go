@@ -52,9 +52,7 @@ func parseMinutes(t *netparse.Table, word string) float64 {
 
 // IPv6Neighbors implements drivers.IPv6NeighborsGetter.
 func (d *Driver) IPv6Neighbors(ctx context.Context) ([]drivers.IPv6Neighbor, error) {
-	t := &netparse.Table{Command: "show ipv6 neighbors"}
-	output, _, err := d.showIfKnown(ctx, t.Command)
-	return parseIPv6Neighbors(t, output), cmp.Or(err, t.Err())
+	return readIfKnown(ctx, d, "show ipv6 neighbors", parseIPv6Neighbors)
 }
 
 func parseIPv6Neighbors(t *netparse.Table, output string) (neighbors []drivers.IPv6Neighbor) {
@@ -98,7 +96,7 @@ func parseMACTable(t *netparse.Table, output string) []drivers.MACEntry {
 		switch {
 		case at >= 0:
 			row, ports = parseMACRow(t, words, at)
-		case row.MAC != "" && len(words) == 1 && strings.HasPrefix(line, "                "):
+		case row.MAC != "" && strings.HasPrefix(line, "                ") && (len(words) == 1 || isPortName(strings.TrimSuffix(words[0], ","))):
 			ports = words
 		case startsWithDigit(strings.TrimLeft(line, "* ")) || words[0] == "All" || isPortName(words[0]):
 			t.Fail()
@@ -132,7 +130,7 @@ func parseMACRow(t *netparse.Table, words []string, at int) (row drivers.MACEntr
 	switch ports = words[at+2:]; {
 	case len(ports) == 0:
 		ports = []string{""}
-	case !isPortName(ports[0]):
+	case !isPortName(strings.TrimSuffix(ports[0], ",")):
 		ports = ports[len(ports)-1:]
 	}
 	switch vlan := strings.TrimPrefix(words[at-1], "*"); {

@@ -149,6 +149,8 @@ func parseMemory(t *netparse.Table, output string) drivers.Memory {
 		case strings.Contains(line, "System memory") && len(words) >= 6:
 			kilobytes := func(word string) int { return t.Int(strings.TrimSuffix(word, "K")) }
 			return drivers.Memory{AvailableRAM: kilobytes(words[3]), UsedRAM: kilobytes(words[5])}
+		case len(words) > 1 && words[1] == "memory": // "Processor memory" is a heading.
+			continue
 		case words[0] == "Processor":
 			pool = &processor
 		case words[0] != "I/O" && !strings.HasSuffix(words[0], "io"):
@@ -156,7 +158,7 @@ func parseMemory(t *netparse.Table, output string) drivers.Memory {
 		}
 		if len(words) < 5 {
 			t.Fail()
-		} else if words[1] != "memory" { // "Processor memory" is a heading.
+		} else {
 			*pool = drivers.Memory{AvailableRAM: t.Int(words[2]), UsedRAM: t.Int(words[3])}
 		}
 	}
