@@ -75,3 +75,20 @@ func TestABadRowIsQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestFormsThatNoRecordingHas(t *testing.T) {
+	for name, c := range map[string]struct{ reply, want string }{
+		"get_interfaces_ip": {`{"TABLE_intf": {"ROW_intf": {"intf-name": "Vlan1", "TABLE_addr": {"ROW_addr": {"addr": ["2001:db8::1/64", "2001:db8:1::1/48"]}}}}}`,
+			`"2001:db8:1::1":{"prefix_length":48}`},
+		"get_arp_table":         {`{"TABLE_vrf": {"ROW_vrf": {"TABLE_adj": {"ROW_adj": {"ip-addr-out": "192.0.2.1"}}}}}`, `"interface":"","mac":"","ip":"192.0.2.1"`},
+		"get_mac_address_table": {`{"TABLE_mac_address": {"ROW_mac_address": {"disp_mac_addr": "0000.0000.0001", "disp_vlan": "7"}}}`, `"interface":"","vlan":7`},
+		"get_environment": {`{"powersup": {"TABLE_psinfo_n3k": [{"ROW_psinfo": {"ps_status_3k": "ok", "watts": "90", "tot_capa": "400 W"}}]}, "fandetails": {}, "idle_percent": "90",
+			"TABLE_process_tag": {"ROW_process_tag": {"process-memory-share-total-shm-avail": 2, "process-memory-share-total-shm-used": 1}}}`, `"power":{"1":{"status":true,`},
+	} {
+		getter, _ := drivers.FindGetter(name)
+		result, err := getter.Call(t.Context(), replies(t, func(string) (string, bool) { return c.reply, true }), nil)
+		if got, _ := json.Marshal(result); err != nil || !strings.Contains(string(got), c.want) {
+			t.Errorf("%s: got %s, %v; want %s", name, got, err, c.want)
+		}
+	}
+}

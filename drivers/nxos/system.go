@@ -88,8 +88,17 @@ func suffixed(o jsonreply.Object, name string) string {
 	return name
 }
 
-func suffixedRows(o jsonreply.Object, table string) iter.Seq[jsonreply.Object] {
-	return nexus.Rows(o, strings.TrimPrefix(suffixed(o, "TABLE_"+table), "TABLE_"))
+// suffixedRows is nexus.Rows where the table's name and the rows' may each have a suffix of its own.
+func suffixedRows(o jsonreply.Object, name string) iter.Seq[jsonreply.Object] {
+	return func(yield func(jsonreply.Object) bool) {
+		for table := range o.Maybe().List(suffixed(o, "TABLE_"+name)) {
+			for row := range table.Maybe().List(suffixed(table, "ROW_"+name)) {
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func isOK(row jsonreply.Object, key string) bool {

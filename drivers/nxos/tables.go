@@ -90,7 +90,7 @@ func addIPv6(port *drivers.InterfaceIP, row jsonreply.Object) {
 	port.IPv6 = cmp.Or(port.IPv6, new(drivers.Table[string, drivers.IPPrefix]))
 	addresses := row.Maybe().Texts("addr")
 	for nested := range nexus.Rows(row, "addr") {
-		addresses = append(addresses, nested.Text("addr"))
+		addresses = append(addresses, nested.Texts("addr")...)
 	}
 	_, usual, _ := strings.Cut(row.Maybe().Text("prefix"), "/")
 	for _, text := range addresses {
@@ -112,7 +112,7 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) (table []drivers.ARPE
 	err := nexus.EachRow(ctx, d.api, "show ip arp", "vrf", func(instance jsonreply.Object) {
 		table = slices.Grow(table, instance.MostRows())
 		for row := range nexus.Rows(instance, "adj") {
-			entry := drivers.ARPEntry{Interface: row.Text("intf-out"), IP: row.IP("ip-addr-out"), Age: nexus.ARPAge(row.Maybe().Text("time-stamp"))}
+			entry := drivers.ARPEntry{Interface: row.Maybe().Text("intf-out"), IP: row.IP("ip-addr-out"), Age: nexus.ARPAge(row.Maybe().Text("time-stamp"))}
 			entry.MAC, _ = netparse.MAC(row.Maybe().Text("mac")) // An incomplete entry has none.
 			table = append(table, entry)
 		}
@@ -128,7 +128,7 @@ func (d *Driver) MACTable(ctx context.Context) ([]drivers.MACEntry, error) {
 	}
 	table := make([]drivers.MACEntry, 0, reply.MostRows())
 	for row := range nexus.Rows(reply, "mac_address") {
-		entry := drivers.MACEntry{MAC: row.MAC("disp_mac_addr"), Interface: row.Text("disp_port"), Active: true}
+		entry := drivers.MACEntry{MAC: row.MAC("disp_mac_addr"), Interface: row.Maybe().Text("disp_port"), Active: true}
 		entry.VLAN, _ = strconv.Atoi(row.Text("disp_vlan")) // The switch's own addresses have a dash.
 		entry.Static = !row.Maybe().Is("disp_is_static", "0") && !row.Maybe().Is("disp_is_static", "disabled")
 		table = append(table, entry)

@@ -39,3 +39,11 @@ func FuzzText(f *testing.F) {
 		new(addressParser).readIPv6(new(netparse.Table), text)
 	})
 }
+
+func TestAVeryNewRoute(t *testing.T) {
+	table := new(netparse.Table)
+	routes := parseRoutes(table, "192.0.2.0/24, ubest/mbest: 1/0\n  *via 192.0.2.1, Vlan1, [0/0], 0.250000, direct\n", "")
+	if paths := *routes.At("192.0.2.0/24"); table.Err() != nil || len(paths) != 1 || paths[0].Age != 0 || paths[0].Protocol != "direct" {
+		t.Errorf("got %+v, %v", paths, table.Err())
+	}
+}

@@ -112,7 +112,8 @@ func (d *Driver) InterfacesIP(ctx context.Context) (drivers.Table[string, driver
 	if _, err := nexus.Parse(ctx, d.shell, "show ip interface vrf all", p.readIPv4); err != nil {
 		return p.ports, err
 	}
-	return nexus.Parse(ctx, d.shell, "show ipv6 interface vrf all", p.readIPv6)
+	_, err := nexus.Parse(ctx, d.shell, "show ipv6 interface vrf all", p.readIPv6)
+	return p.ports, nexus.UnlessFeatureIsOff(err)
 }
 
 type addressParser struct {
@@ -160,7 +161,8 @@ func (p *addressParser) readIPv6(t *netparse.Table, output string) drivers.Table
 
 // Optics implements drivers.OpticsGetter.
 func (d *Driver) Optics(ctx context.Context) (drivers.Table[string, drivers.Optics], error) {
-	return nexus.Parse(ctx, d.shell, "show interface transceiver details", parseOptics)
+	ports, err := nexus.Parse(ctx, d.shell, "show interface transceiver details", parseOptics)
+	return ports, nexus.UnlessFeatureIsOff(err)
 }
 
 // parseOptics gives only the first lane of a module that has several, as NAPALM does.

@@ -65,7 +65,7 @@ func parseVia(t *netparse.Table, parts []string) drivers.Route {
 	for i, part := range parts {
 		if strings.HasPrefix(part, "[") && len(parts) > i+2 {
 			_, metric, _ := strings.Cut(strings.Trim(part, "[]"), "/")
-			path.Preference, path.Age = t.Int(metric), t.Age(parts[i+1]) // NAPALM's preference is the metric.
+			path.Preference, path.Age = t.Int(metric), routeAge(t, parts[i+1]) // NAPALM's preference is the metric.
 			path.Protocol, _, _ = strings.Cut(strings.TrimRight(parts[i+2], ", "), "-")
 			return path
 		}
@@ -77,6 +77,14 @@ func parseVia(t *netparse.Table, parts []string) drivers.Route {
 	}
 	t.Fail()
 	return path
+}
+
+// routeAge also reads the fraction of a second that a very new route has.
+func routeAge(t *netparse.Table, text string) int {
+	if strings.Contains(text, ".") {
+		return int(t.Float(text))
+	}
+	return t.Age(text)
 }
 
 func (d *Driver) addBGPAttributes(ctx context.Context, prefix string, route *drivers.Route) error {

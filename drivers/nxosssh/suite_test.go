@@ -1,6 +1,8 @@
 package nxosssh_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -51,6 +53,29 @@ func TestABadRowIsQuoted(t *testing.T) {
 		_, err := getter.Call(t.Context(), replies(t, func(string) string { return c.before + c.row }), nil)
 		if err == nil || !strings.Contains(err.Error(), c.row) {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestFormsThatNoRecordingHas(t *testing.T) {
+	const unknown = "                ^\n% Invalid command at '^' marker."
+	for _, c := range []struct{ getter, command, reply, want string }{
+		{"get_lldp_neighbors", "", "", "{}"},
+		{"get_lldp_neighbors", "show lldp neighbors detail", "ERROR: No neighbour information", "{}"},
+		{"get_lldp_neighbors", "show lldp neighbors detail", "% Permission denied for the role", ""},
+		{"get_optics", "", "", "{}"},
+		{"get_mac_address_table", "show mac address-table", "* 10 0000.0000.0001 dynamic 0 F F Po1\n", `"interface":"Port-channel1"`},
+		{"get_environment", "show system resources", "Memory usage: 9K total, 4K used, 5K free", `"used_ram":4`},
+		{"get_interfaces_ip", "show ip interface vrf all", "Vlan1, Interface status: up\n  IP address: 192.0.2.1, IP subnet: 192.0.2.0/24", `"192.0.2.1":{"prefix_length":24}`},
+		{"get_mac_address_table", "show mac address-table",
+			"-----+---\n* 10 0000.0000.0001 dynamic 0 F F Po1\n   age - seconds since last seen\n   VLAN MAC Address Type age Secure NTFY Ports\n-----+---\n",
+			`[{"mac":"00:00:00:00:00:01","interface":"Port-channel1","vlan":10,"static":false,"active":true,"moves":-1,"last_move":-1}]`},
+	} {
+		getter, _ := drivers.FindGetter(c.getter)
+		d := replies(t, func(command string) string { return cmp.Or(map[string]string{c.command: c.reply}[command], unknown) })
+		result, err := getter.Call(t.Context(), d, nil)
+		if got, _ := json.Marshal(result); (err != nil) != (c.want == "") || !strings.Contains(string(got), c.want) {
+			t.Errorf("%s: got %s, %v; want %s", c.getter, got, err, c.want)
 		}
 	}
 }

@@ -107,7 +107,7 @@ func (d *Driver) Environment(ctx context.Context) (drivers.Environment, error) {
 	env.Fans.Set("invalid", drivers.Fan{Status: true})
 	env.Power.Set("invalid", drivers.PowerSupply{Status: true, Capacity: -1, Output: -1})
 	env.Temperature, err = nexus.Parse(ctx, d.shell, "show environment temperature", parseTemperatures)
-	return env, err
+	return env, nexus.UnlessFeatureIsOff(err) // A virtual switch has no sensors.
 }
 
 func parseResources(t *netparse.Table, output string) (env drivers.Environment) {

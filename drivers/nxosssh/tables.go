@@ -3,6 +3,7 @@ package nxosssh
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"saltgate/drivers"
@@ -49,9 +50,13 @@ func parseMACs(t *netparse.Table, output string) []drivers.MACEntry {
 	var entry drivers.MACEntry
 	inLegend := true // Each module prints it again.
 	for line, words := range t.Rows(strings.ReplaceAll(output, "vPC Peer-Link", "vPC-Peer-Link")) {
+		inLegend = inLegend && !slices.ContainsFunc(words, isDottedMAC) // A row counts even with no rule above it.
 		if isRule := strings.HasPrefix(line, "----"); isRule || inLegend || strings.HasPrefix(line, "Legend") {
 			inLegend = !isRule
 			continue
+		}
+		if words[0] == "VLAN" || words[0] == "VLAN/BD" || words[0] == "age" || strings.Contains(line, "* - primary entry") {
+			continue // The heading again, without its first line.
 		}
 		if mark := words[0]; line[0] != ' ' && !isDigit(mark[0]) && mark != "-" && len(mark) <= len("(R)") {
 			words = words[1:]
@@ -75,6 +80,10 @@ func parseMACs(t *netparse.Table, output string) []drivers.MACEntry {
 		}
 	}
 	return table
+}
+
+func isDottedMAC(word string) bool {
+	return len(word) == len("0000.0000.0000") && word[4] == '.' && word[9] == '.'
 }
 
 func isInternal(port string) bool {

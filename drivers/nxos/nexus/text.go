@@ -26,7 +26,12 @@ func (s *Switch) LLDPNeighbors(ctx context.Context) (ports drivers.Table[string,
 
 // LLDPNeighborsDetail implements drivers.LLDPNeighborsDetailGetter.
 func (s *Switch) LLDPNeighborsDetail(ctx context.Context, iface string) (drivers.Table[string, []drivers.LLDPNeighborDetail], error) {
-	return Parse(ctx, s.link, "show lldp neighbors"+option("interface", iface)+" detail", parseLLDP)
+	ports, err := Parse(ctx, s.link, "show lldp neighbors"+option("interface", iface)+" detail", parseLLDP)
+	// Having no neighbor is an error to NX-OS. Any other refusal that concerns one port may be of a mistyped name.
+	if iface == "" || err != nil && strings.Contains(err.Error(), "No neighbo") {
+		err = UnlessFeatureIsOff(err)
+	}
+	return ports, err
 }
 
 func parseLLDP(t *netparse.Table, output string) (ports drivers.Table[string, []drivers.LLDPNeighborDetail]) {
