@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,11 +26,32 @@ func (d *Driver) read(ctx context.Context, model, path string, selected ...strin
 		inner.WriteString(xmlreply.Nest("", name))
 	}
 	data, err := d.Get(ctx, protocol.Subtree(xmlreply.Nest(ietf+model, path, inner.String())))
-	if protocol.Tagged(err, "unknown-namespace", "unknown-element") || errors.Is(err, drivers.ErrRejected) && !d.Names(ietf+model) && !protocol.Tagged(err, "access-denied") {
+	if protocol.Tagged(err, "unknown-namespace", "unknown-element") {
 		return nil, nil
+	}
+	if errors.Is(err, drivers.ErrRejected) && !protocol.Tagged(err, "access-denied") {
+		if has, unknown := d.has(ctx, model); !has {
+			return nil, unknown
+		}
 	}
 	top, _, _ := strings.Cut(path, "/")
 	return data.Find(top), err
+}
+
+// has reports whether the device has an IETF model. One in YANG 1.1 is listed only in the library.
+func (d *Driver) has(ctx context.Context, model string) (bool, error) {
+	if named := d.Names(ietf + model); named || !d.Offers("yang-library") {
+		return named, nil
+	}
+	path := "modules-state/module/namespace"
+	if d.Offers("yang-library:1.1") {
+		path = "yang-library/module-set/module/namespace"
+	}
+	library, err := d.Get(ctx, protocol.Subtree(xmlreply.Nest(ietf+"yang-library", path)))
+	if err != nil {
+		return false, fmt.Errorf("the device gave nothing of ietf-%s, nor the list of its models: %w", model, err)
+	}
+	return slices.ContainsFunc(library.All(path), func(n *xmlreply.Node) bool { return n.Text("") == ietf+model }), nil
 }
 
 // Facts come from ietf-system, ietf-hardware and ietf-interfaces. What the device does not give is empty.
@@ -96,9 +119,10 @@ func eachPort[V any](ctx context.Context, d *Driver, parse func(port) *V) (table
 	if err != nil {
 		return table, err
 	}
-	// A model in YANG 1.1 is listed only in the library.
-	if ports.Len() == 0 && !d.Names(ietf+"interfaces") && !d.Offers("yang-library") {
-		return table, drivers.Errorf(drivers.ErrUnsupported, "the device does not have the model ietf-interfaces")
+	if ports.Len() == 0 {
+		if has, err := d.has(ctx, "interfaces"); !has {
+			return table, cmp.Or(err, drivers.Errorf(drivers.ErrUnsupported, "the device does not have the model ietf-interfaces"))
+		}
 	}
 	for name, p := range ports.All() {
 		if v := parse(p); v != nil {

@@ -27,7 +27,7 @@ type box struct {
 	writable string
 	stores   map[string]map[string]string
 	holder   *sim.Stream
-	// state is the content of each top-level element that <get> reads.
+	// state is the content of each top-level element that <get> reads, or the error that it gets.
 	state map[string]string
 }
 
@@ -84,6 +84,9 @@ func (b *box) answer(s *sim.Stream, operation *xmlreply.Node) string {
 		top := operation.Find("filter/*")
 		if b.state[top.Name] == "" {
 			return sim.RPCError("unknown-element", "", top.Name)
+		}
+		if strings.HasPrefix(b.state[top.Name], "<rpc-error") {
+			return b.state[top.Name]
 		}
 		return xmlreply.Nest("", "data", xmlreply.Nest(top.Namespace(""), top.Name, b.state[top.Name]))
 	case "get-config":
@@ -177,5 +180,18 @@ func TestInterfacesThatCannotBeRead(t *testing.T) {
 	device.Inject(sim.Fault{Action: sim.Refuse, Match: ietf + "interfaces"})
 	if _, err := d.(drivers.InterfacesGetter).Interfaces(t.Context()); !errors.Is(err, drivers.ErrRejected) {
 		t.Errorf("without permission: %v", err)
+	}
+}
+
+func TestARefusalIsNotAMissingModel(t *testing.T) {
+	const listed, port = "<module><namespace>" + ietf + "interfaces</namespace></module>", "<interface><name>e0</name></interface>"
+	busy := sim.RPCError("operation-failed", "busy", "")
+	for _, c := range []struct{ library, config, want string }{
+		{listed, busy, "busy"}, {listed, port, "busy"}, {busy, busy, "nor the list of its models"}, {"<module/>", busy, "does not have the model"},
+	} {
+		d, _ := boxSuite("yang-library", map[string]string{"modules-state": c.library, "interfaces": c.config, "interfaces-state": busy}).Open(t)
+		if _, err := d.(drivers.InterfacesGetter).Interfaces(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }

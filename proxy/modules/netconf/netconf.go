@@ -20,7 +20,7 @@ import (
 
 const (
 	monitoring = "urn:ietf:params:xml:ns:yang:ietf-netconf-monitoring"
-	filterHelp = " filter is a subtree filter's XML. xpath is an expression, and namespaces maps its prefixes."
+	filterHelp = " filter is a subtree filter's XML. xpath, or a filter that begins with /, is an expression, and namespaces maps its prefixes."
 )
 
 // Funcs returns the module's functions.
@@ -81,12 +81,16 @@ func getConfig(ctx context.Context, j *call.Job, a call.Args) (value.Value, erro
 }
 
 func read(ctx context.Context, j *call.Job, a call.Args, operation, source string) (value.Value, error) {
-	selection, err := filter(a)
+	subtree, xpath := a.Text("filter"), a.Text("xpath")
+	if xpath == "" && strings.HasPrefix(subtree, "/") {
+		subtree, xpath = "", subtree
+	}
+	selection, err := filter(subtree, xpath, a.Dict("namespaces"))
 	if err != nil {
 		return nil, call.Invalid("%v", err)
 	}
 	data, err := netjob.Read(ctx, j, operation, func(d *device.Driver, ctx context.Context) (*xmlreply.Node, error) {
-		if a.Text("xpath") != "" && !d.Offers("xpath") {
+		if xpath != "" && !d.Offers("xpath") {
 			return nil, drivers.Errorf(drivers.ErrUnsupported, "the device does not offer XPath; give a subtree filter")
 		}
 		return d.Data(ctx, xmlreply.Nest("", operation, source, selection))
@@ -95,14 +99,13 @@ func read(ctx context.Context, j *call.Job, a call.Args, operation, source strin
 }
 
 // filter returns the request's <filter>, or "" for everything.
-func filter(a call.Args) (string, error) {
-	subtree, xpath := a.Text("filter"), a.Text("xpath")
+func filter(subtree, xpath string, namespaces *value.Dict) (string, error) {
 	switch {
 	case subtree != "" && xpath != "":
 		return "", errors.New("give filter or xpath, not both")
 	case xpath != "":
-		return xpathFilter(xpath, a.Dict("namespaces"))
-	case a.Dict("namespaces").Len() > 0:
+		return xpathFilter(xpath, namespaces)
+	case namespaces.Len() > 0:
 		return "", errors.New("namespaces goes with xpath")
 	case subtree == "":
 		return "", nil

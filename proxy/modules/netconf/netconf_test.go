@@ -42,6 +42,9 @@ func TestArgumentsStayText(t *testing.T) {
 	if got := sent("netconf.get", "xpath="+expression, `namespaces={a: 'u"v'}`).Find("filter"); got.Attr("select") != expression || got.Namespace("a") != `u"v` {
 		t.Errorf("sent %s", got.Outer)
 	}
+	if got := sent("netconf.get", expression).Find("filter"); got.Attr("select") != expression {
+		t.Errorf("sent %s", got.Outer)
+	}
 	if got := sent("netconf.get_schema", "</identifier><x>", "version=2014-05-08"); got.Text("identifier") != "</identifier><x>" || got.Text("version") != "2014-05-08" {
 		t.Errorf("sent %s", got.Outer)
 	}
@@ -56,7 +59,7 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 	r.OK("net.facts")
 	for want, words := range map[string][]string{
 		"not well-formed":     {"netconf.get", "</filter></get><commit/><get><filter>"},
-		"goes in xpath":       {"netconf.get", "/interfaces"},
+		"goes in xpath":       {"netconf.get", "interfaces"},
 		"not both":            {"netconf.get", "<a/>", "/a"},
 		"cannot be a prefix":  {"netconf.get", "xpath=/a", `namespaces={'a="" b': c}`},
 		"source must be":      {"netconf.get_config", "running/><x"},
