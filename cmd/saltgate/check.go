@@ -23,10 +23,10 @@ import (
 
 type checkFlags struct {
 	place
-	pillars []string
-	connect bool
-	out     io.Writer
-	site    *roster.Site
+	pillars        []string
+	connect, linux bool
+	out            io.Writer
+	site           *roster.Site
 }
 
 func newCheckCommand() *cobra.Command {
@@ -45,6 +45,7 @@ func newCheckCommand() *cobra.Command {
 	}
 	f.addFlags(cmd)
 	cmd.Flags().StringArrayVar(&f.pillars, "pillar", nil, "a `folder` to read as a pillar tree")
+	cmd.Flags().BoolVar(&f.linux, "linux", false, "the trees are for Linux hosts, which may run commands and use any path")
 	cmd.Flags().BoolVar(&f.connect, "connect", false, "also log in to each device, changing nothing, and list those that would fail")
 	return cmd
 }
@@ -66,6 +67,12 @@ func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
 		cfg = f.site.Config
 	}
 	checker := check.New(cfg, f.site.Options, proxy.NewPool(cfg.Saltgate, quiet))
+	checker.Fleet.Linux = f.linux
+	// A site need have no roster.
+	hosts, _ := f.site.Select(ctx, roster.Query{Target: "*"})
+	for _, h := range hosts {
+		checker.Fleet.Add(h.ProxyType())
+	}
 	errs := []error{checker.Configuration(f.dir)}
 	states, pillars := f.trees(folders)
 	var unread []string
@@ -97,6 +104,7 @@ func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
 	for _, part := range checker.Unread {
 		fmt.Fprintln(os.Stderr, "note:", part)
 	}
+	f.noteLinux(checker)
 	for _, why := range unread {
 		fmt.Fprintf(os.Stderr, "note: %s; name a folder that holds a copy, as in `saltgate check /srv/salt /srv/pillar`\n", why)
 	}
@@ -108,6 +116,19 @@ func (f *checkFlags) run(ctx context.Context, folders []string) (err error) {
 		return errReported
 	}
 	return err
+}
+
+// noteLinux tells of the commands and paths that were let pass as a Linux host's.
+func (f *checkFlags) noteLinux(checker *check.Checker) {
+	switch doubts := checker.Doubts(); {
+	case f.linux || len(doubts) == 0:
+	case checker.Fleet.Devices:
+		for _, doubt := range doubts {
+			fmt.Fprintf(os.Stderr, "note: %s; a Linux host needs no change\n", doubt)
+		}
+	default:
+		fmt.Fprintf(os.Stderr, "note: only Linux hosts were found, so %d commands and paths that a network device would be refused are not listed\n", len(doubts))
+	}
 }
 
 // trees sorts folders into state trees and pillar trees.

@@ -106,6 +106,33 @@ fine: {module.run: [name: net.cli]}`,
 	}
 }
 
+func TestCheckAllowsALinuxHostItsCommandsAndPaths(t *testing.T) {
+	const always = "salt/ntp.j2:1 salt/sw.sls:2 salt/web.sls:3 salt/web.sls:4 salt/web.sls:5"
+	for _, c := range []struct{ file, text, flag, want string }{
+		{"etc/roster", "web1: 192.0.2.1", "--linux=false", always},
+		{"pillar/a.sls", "proxy: {proxytype: linux}", "--linux=false", always},
+		{"etc/roster", "", "--linux", always},
+		{"etc/roster", "sw1: {proxy: {proxytype: dummy}}", "--linux=false", strings.Replace(always, "salt/web", "salt/web.sls:1 salt/web.sls:2 salt/web", 1)},
+	} {
+		site(t, map[string]string{
+			c.file: c.text,
+			"salt/web.sls": "ls: cmd.run\n/etc/motd: {file.managed: [encoding: utf-8]}\na: {file.managed: [backup: minion]}\n" +
+				"b: {file.recurse: [include_empty: True]}\nc: {file.managed: [mode: keep]}",
+			"salt/sw.sls": "ntp: {netconfig.managed: [template_name: 'salt://ntp.j2']}\nls: cmd.run",
+			"salt/ntp.j2": "{{ salt['cmd.run']('date') }}",
+		})
+		out, _ := saltgate(t, "check", c.flag)
+		var places []string
+		for line := range strings.Lines(out) {
+			place, _, _ := strings.Cut(line, ": ")
+			places = append(places, place)
+		}
+		if strings.Join(places, " ") != c.want {
+			t.Errorf("%s %s:\n%s", c.text, c.flag, out)
+		}
+	}
+}
+
 func TestCheckConnectListsTheDevicesThatWouldFail(t *testing.T) {
 	files := map[string]string{
 		"pillar/top.sls":  "base: {'*': ['{{ grains.id }}']}",

@@ -24,6 +24,8 @@ type Finding struct {
 	File    string
 	Line    int
 	Message string
+	// unlessLinux is set if a Linux host is allowed it.
+	unlessLinux bool
 }
 
 func (f Finding) String() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message) }
@@ -38,22 +40,25 @@ type Checker struct {
 	found     []Finding
 	// Unread lists the parts of files that only take shape when they are rendered.
 	Unread []Finding
+	// Fleet grows with each proxy type that the files name.
+	Fleet Fleet
+	// forDevices holds the files that are plainly not for Linux hosts.
+	forDevices map[string]bool
 	// Files counts those that were read.
 	Files int
 }
 
 // New returns a checker that goes by a proxy's configuration and a master's options.
 func New(cfg *config.Config, masterOpts *value.Dict, pool *minion.Pool) *Checker {
-	return &Checker{cfg: cfg, pool: pool, rendering: masterOpts, states: run.NewTable(states.All())}
+	return &Checker{cfg: cfg, pool: pool, rendering: masterOpts, states: run.NewTable(states.All()), forDevices: map[string]bool{}}
 }
 
-// Findings returns all so far, by file and line.
-func (c *Checker) Findings() []Finding {
+func (c *Checker) sorted() []Finding {
 	slices.SortFunc(c.found, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
 	})
 	c.found = slices.Compact(c.found)
-	return c.found
+	return slices.Clone(c.found)
 }
 
 // file is one that is being checked.
@@ -72,7 +77,7 @@ func (c *Checker) read(path string) (file, bool) {
 }
 
 func (f file) report(line int, format string, args ...any) {
-	f.found = append(f.found, Finding{f.path, line, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")})
+	f.found = append(f.found, Finding{File: f.path, Line: line, Message: strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")})
 }
 
 // walk returns the paths of a folder's files, from the folder, passing over hidden ones. Like the

@@ -120,7 +120,7 @@ func (f file) outline() iter.Seq2[node, node] {
 
 func (f file) unparsed(line int, hasJinja bool) {
 	if hasJinja {
-		f.Unread = append(f.Unread, Finding{f.path, line, "this part was not checked, since Jinja shapes its YAML; try it with saltgate render"})
+		f.Unread = append(f.Unread, Finding{File: f.path, Line: line, Message: "this part was not checked, since Jinja shapes its YAML; try it with saltgate render"})
 	} else if _, err := yaml.Load(f.text); err != nil {
 		f.reportError(err)
 	}

@@ -142,6 +142,10 @@ func (f file) proxy(mapping node) {
 	base := value.DictOf("proxytype", "napalm")
 	typed := false
 	for key, val := range mapping.pairs() {
+		if key.Value == "proxytype" {
+			f.Fleet.Add(val.word())
+			f.forDevices[f.path] = f.forDevices[f.path] || !slices.Contains([]string{"", "linux"}, val.word())
+		}
 		if slices.Contains([]string{"proxytype", "driver", "os", "device_type"}, key.Value) {
 			if typed = true; val.word() == "" || val.word() == "deltaproxy" {
 				return

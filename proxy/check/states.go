@@ -10,6 +10,7 @@ import (
 	"saltgate/proxy/local"
 	"saltgate/proxy/render"
 	"saltgate/proxy/state/run"
+	filestates "saltgate/proxy/states/file"
 	"saltgate/proxy/target"
 )
 
@@ -98,6 +99,9 @@ func declarations(id, body node) (all []declared) {
 
 func (t *tree) state(f file, d declared) {
 	fn, module := t.states[d.function], call.Module(d.function)
+	if slices.Contains(deviceStates, module) {
+		t.forDevices[f.path] = true
+	}
 	if fn == nil {
 		f.report(d.line, "the state %s is not available. %s", d.function, call.Instead(d.function))
 		return
@@ -107,11 +111,12 @@ func (t *tree) state(f file, d declared) {
 		for _, item := range val.items() {
 			f.function(item.line(), run.SlotFunction(item.word()))
 		}
+		given, _ := val.value()
 		switch keyword := key.word(); {
 		case keyword == "":
 		case keyword == "name":
 			name = val
-		case !run.Accepts(fn, keyword):
+		case !run.Accepts(fn, keyword), filestates.Unsupported(d.function, keyword, given):
 			f.report(key.line(), "%s does not support %s; see sys.state_doc %[1]s", d.function, keyword)
 		case module == "module" && strings.Contains(keyword, "."):
 			source = true
@@ -141,6 +146,10 @@ func (t *tree) argument(f file, d declared, keyword string, val node) {
 			if engine := item.word(); engine != "" && engine != "jinja" {
 				f.report(item.line(), "the template engine %s is not supported; use jinja", engine)
 			}
+		case "mode", "file_mode":
+			if strings.EqualFold(item.word(), "keep") && call.Module(d.function) == "file" {
+				f.report(item.line(), "%s: keep is not supported; give the mode in digits", keyword)
+			}
 		case "template_name", "source":
 			t.source(f, d, keyword, item)
 		case "onlyif", "unless", "check_cmd":
@@ -164,7 +173,7 @@ func (t *tree) source(f file, d declared, keyword string, location node) {
 		f.report(location.line(), "%s:// is not supported; serve the file from salt://", scheme)
 	case keyword == "template_name" || hasOption(d.args, "template"):
 		path, _, _ := strings.Cut(rest, "?")
-		t.use(path)
+		t.useFrom(f, path)
 	}
 }
 
@@ -180,6 +189,6 @@ func hasOption(args node, name string) bool {
 func (f file) localPath(n node) {
 	path := strings.TrimPrefix(n.Value, "file://")
 	if filepath.IsAbs(path) && !(local.Disk{Home: f.cfg.FilesDir(templated), Shared: f.cfg.Saltgate.LocalPaths}).Permits(path) {
-		f.report(n.line(), "%s is outside a network device's own folder; list its folder under saltgate:local_paths", strings.ReplaceAll(path, templated, "{{ ... }}"))
+		f.onGateway(n.line(), "%s is outside a network device's own folder; list its folder under saltgate:local_paths", strings.ReplaceAll(path, templated, "{{ ... }}"))
 	}
 }

@@ -46,6 +46,13 @@ func (c *Checker) States(folder string) error {
 	return err
 }
 
+// useFrom is use for a file that another one names, which is for the same minions.
+func (t *tree) useFrom(f file, name string) {
+	if t.use(name); t.forDevices[f.path] {
+		t.forDevices[filepath.Join(t.folder, name)] = true
+	}
+}
+
 // use notes that a file is rendered as Jinja, if the tree has it.
 func (t *tree) use(name string) {
 	if done, exists := t.seen[name]; exists && !done && path.Ext(name) != ".sls" {
@@ -100,17 +107,19 @@ func (t *tree) jinja(f file, template render.Template, list func(render.Template
 
 // function checks a call to an execution function. An empty name is not known here.
 func (f file) function(line int, name string) {
-	switch {
+	switch fn := f.pool.Funcs.Find(name); {
 	case name == "":
-	case f.pool.Funcs.Find(name) == nil:
+	case fn == nil:
 		f.report(line, "the function %s is not available. %s", name, call.Instead(name))
 	case call.Module(name) == "cmd":
 		f.command(line, name)
+	default:
+		f.uses(fn)
 	}
 }
 
 func (f file) command(line int, what string) {
 	if !f.cfg.Saltgate.LocalCommands {
-		f.report(line, "%s would run a command on the gateway, which is off for a network device; set saltgate:local_commands to allow it", what)
+		f.onGateway(line, "%s would run a command on the gateway, which is off for a network device; set saltgate:local_commands to allow it", what)
 	}
 }

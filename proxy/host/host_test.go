@@ -130,6 +130,10 @@ File /etc/ntp.conf updated
 Command "touch 'a b'" run
 Service reloaded
 Service samba has been enabled, and is running`)
+	run("cp.get_file", nil, "salt://site.sls", disk+"/etc")
+	if copied, err := os.ReadFile(disk + "/etc/site.sls"); err != nil || run("cp.get_file_str", nil, disk+"/etc/site.sls") != string(copied) {
+		t.Errorf("cp did not act on the host: %v", err)
+	}
 	changed := value.Str(run("pkg.install", nil, "tinc", false, "2.0"))
 	expect(comments(false), `
 System is already up-to-date

@@ -23,6 +23,14 @@ type Host struct {
 	entry value.Value
 }
 
+// ProxyType is linux, unless the entry has a proxy block.
+func (h Host) ProxyType() string {
+	if entry, _ := h.entry.(*value.Dict); entry.Has("proxy") {
+		return value.Str(entry.Sub("proxy").At("proxytype"))
+	}
+	return "linux"
+}
+
 // Query selects hosts from a roster.
 type Query struct {
 	// File is the roster, or "" for the master's roster_file, or else the one beside its configuration.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"saltgate/drivers"
-	"saltgate/internal/pyre"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
+	"saltgate/proxy/host"
 	"saltgate/proxy/local"
 	"saltgate/proxy/render"
 )
@@ -42,14 +42,14 @@ func copyFuncs() []call.Func {
 			if a.Text("dest") == "" {
 				return save(ctx, j, filepath.Join("extrn_files", file.Env, file.Path), file, true)
 			}
-			return save(ctx, j, a.Text("dest"), file, a.Flag("makedirs"))
+			return deliver(ctx, j, a.Text("dest"), file, a.Flag("makedirs"))
 		}),
 	}, {
 		Name: "cp.get_dir", Doc: "Copy a folder from the master into dest, and return its files' paths.",
 		Params: call.Params{source, dest, saltenv(), call.Text("template").Or(nil), gzip},
 		Run: renderingPaths("cp.get_dir", func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 			dir := folder(a)
-			return copyAll(ctx, j, a, dir, func(file render.Template) (string, error) {
+			return copyAll(ctx, j, a, dir, deliver, func(file render.Template) (string, error) {
 				return filepath.Join(a.Text("dest"), path.Base(dir), strings.TrimPrefix(file.Path, dir)), nil
 			})
 		}),
@@ -107,7 +107,31 @@ func renderingPaths(fun string, run body) body {
 	}
 }
 
-// save writes a file to dest, or into it if that is a folder, and returns the
+type saver func(ctx context.Context, j *call.Job, dest string, file render.Template, makedirs bool) (value.Value, error)
+
+// deliver is save for a path that the user named, which is the device's own if that is a host.
+func deliver(ctx context.Context, j *call.Job, dest string, file render.Template, makedirs bool) (value.Value, error) {
+	if !host.Has[drivers.Host](j) {
+		return save(ctx, j, dest, file, makedirs)
+	}
+	machine := host.Of(j)
+	info, _, err := machine.Stat(ctx, dest)
+	if info.IsDir || strings.HasSuffix(dest, "/") {
+		dest = path.Join(dest, path.Base(file.Path))
+	}
+	if err == nil && makedirs {
+		err = machine.MkdirAll(ctx, path.Dir(dest), drivers.Access{})
+	}
+	if err == nil {
+		err = machine.WriteFile(ctx, dest, file.Source, drivers.Access{})
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return dest, err
+}
+
+// save writes a file on the gateway to dest, or into it if that is a folder, and returns the
 // full path. As in Salt, it returns False if the folder is missing.
 func save(ctx context.Context, j *call.Job, dest string, file render.Template, makedirs bool) (value.Value, error) {
 	var saved string
@@ -146,7 +170,7 @@ func copyFile(ctx context.Context, j *call.Job, a call.Args, file render.Templat
 	case "":
 		return cache(ctx, j, file)
 	}
-	return save(ctx, j, a.Text("dest"), file, a.Flag("makedirs"))
+	return deliver(ctx, j, a.Text("dest"), file, a.Flag("makedirs"))
 }
 
 func cacheFiles(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
@@ -171,7 +195,7 @@ func folder(a call.Args) string {
 }
 
 // copyAll saves each file under dir at the path that place gives it, unless that is empty.
-func copyAll(ctx context.Context, j *call.Job, a call.Args, dir string, place func(render.Template) (string, error)) (value.Value, error) {
+func copyAll(ctx context.Context, j *call.Job, a call.Args, dir string, put saver, place func(render.Template) (string, error)) (value.Value, error) {
 	if !strings.HasPrefix(a.Text("path"), "salt://") || strings.Contains(dir, "?") {
 		return nil, call.Invalid("path must be a salt:// folder, with its environment given as saltenv")
 	}
@@ -196,7 +220,7 @@ func copyAll(ctx context.Context, j *call.Job, a call.Args, dir string, place fu
 			return nil, err
 		}
 		file.Source = served.Data
-		where, err := save(ctx, j, dest, file, true)
+		where, err := put(ctx, j, dest, file, true)
 		if err != nil {
 			return nil, err
 		}
@@ -209,39 +233,10 @@ func cacheDir(ctx context.Context, j *call.Job, a call.Args) (value.Value, error
 	if a.Flag("include_empty") {
 		return nil, call.Invalid("include_empty is not supported")
 	}
-	return copyAll(ctx, j, a, folder(a), func(file render.Template) (string, error) {
-		included, includeErr := matchesAny(file.Path, a.Value("include_pat"), true)
-		excluded, excludeErr := matchesAny(file.Path, a.Value("exclude_pat"), false)
-		if !included || excluded {
-			return "", errors.Join(includeErr, excludeErr)
+	return copyAll(ctx, j, a, folder(a), save, func(file render.Template) (string, error) {
+		if wanted, err := host.Selected(a, file.Path); !wanted {
+			return "", err
 		}
-		return cachePath(file), excludeErr
+		return cachePath(file), nil
 	})
-}
-
-func matchesAny(name string, patterns value.Value, ifNone bool) (bool, error) {
-	if !value.Truthy(patterns) {
-		return ifNone, nil
-	}
-	items, isList := value.Items(patterns)
-	if !isList {
-		items = []value.Value{patterns}
-	}
-	for _, item := range items {
-		expression, isRegexp := strings.CutPrefix(value.Str(item), "E@")
-		if !isRegexp {
-			if pyre.Fnmatch(name, expression) {
-				return true, nil
-			}
-			continue
-		}
-		re, err := pyre.Compile(expression, 0)
-		if err != nil {
-			return false, err
-		}
-		if m, err := re.Search(name); m != nil || err != nil {
-			return m != nil, err
-		}
-	}
-	return false, nil
 }

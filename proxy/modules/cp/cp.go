@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"saltgate/drivers"
 	"saltgate/internal/digest"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
+	"saltgate/proxy/host"
 	"saltgate/proxy/render"
 )
 
@@ -73,7 +75,7 @@ type body = func(context.Context, *call.Job, call.Args) (value.Value, error)
 // withFile fetches the argument path for use, and returns missing if there is no such file.
 func withFile(missing value.Value, use func(context.Context, *call.Job, call.Args, render.Template) (value.Value, error)) body {
 	return func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-		file, err := render.Fetch(ctx, j, a.Text("path"), a.Text("saltenv"))
+		file, err := fetch(ctx, j, a)
 		if errors.Is(err, fs.ErrNotExist) {
 			return missing, nil
 		} else if err != nil {
@@ -81,6 +83,15 @@ func withFile(missing value.Value, use func(context.Context, *call.Job, call.Arg
 		}
 		return use(ctx, j, a, file)
 	}
+}
+
+// fetch reads the argument path. As with file.*, a local one is the device's own if that is a host.
+func fetch(ctx context.Context, j *call.Job, a call.Args) (render.Template, error) {
+	if name := strings.TrimPrefix(a.Text("path"), "file://"); strings.HasPrefix(name, "/") && host.Has[drivers.Host](j) {
+		text, err := host.Of(j).ReadFile(ctx, name)
+		return render.Template{Source: text, Path: name, Local: true, Env: envOf(j, a)}, err
+	}
+	return render.Fetch(ctx, j, a.Text("path"), a.Text("saltenv"))
 }
 
 func hash(ctx context.Context, j *call.Job, _ call.Args, file render.Template) (value.Value, error) {

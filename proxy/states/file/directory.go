@@ -206,7 +206,7 @@ func (t target) strays(ctx context.Context, c *state.Call, managed []string) (st
 		whole[path.Clean(name)] = path.Clean(name) != t.path
 	}
 	for _, f := range below { // A folder comes before what it holds.
-		excluded, err := matches(c.Value("exclude_pat"), f.Path[len(t.path)+1:])
+		excluded, err := host.Matches(c.Value("exclude_pat"), f.Path[len(t.path)+1:])
 		if err != nil {
 			return nil, err
 		}

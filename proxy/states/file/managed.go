@@ -36,12 +36,25 @@ func Managed() state.Func {
 	}
 }
 
-// refuseUnsupported finds Salt's parameters that we lack, which would otherwise pass for template variables.
-func refuseUnsupported(c *state.Call) error {
-	for name := range strings.FieldsSeq("backup attrs selinux encoding signature source_hash_sig ignore_ordering ignore_whitespace ignore_comment_characters owner file_mode") {
-		v := c.Keywords.At(name)
-		if value.Truthy(v) && (name != "encoding" || strings.ReplaceAll(strings.ToLower(value.Str(v)), "-", "") != "utf8") {
-			return call.Invalid("saltgate's file.managed does not support '%s'", name)
+// Unsupported reports an argument of Salt's that a state lacks, which would otherwise pass for a template's variable.
+func Unsupported(function, name string, v value.Value) bool {
+	lacking := "backup attrs selinux encoding signature source_hash_sig ignore_ordering ignore_whitespace ignore_comment_characters owner "
+	switch function {
+	case "file.managed":
+		lacking += "file_mode"
+	case "file.recurse":
+		lacking += "include_empty keep_symlinks force_symlinks sym_mode merge"
+	default:
+		return false
+	}
+	return slices.Contains(strings.Fields(lacking), name) && value.Truthy(v) &&
+		(name != "encoding" || strings.ReplaceAll(strings.ToLower(value.Str(v)), "-", "") != "utf8")
+}
+
+func refuseUnsupported(function string, c *state.Call) error {
+	for name, v := range c.Keywords.All() {
+		if Unsupported(function, value.Str(name), v) {
+			return call.Invalid("saltgate's %s does not support '%s'", function, value.Str(name))
 		}
 	}
 	return nil
@@ -56,7 +69,7 @@ type management struct {
 
 func managed(ctx context.Context, c *state.Call) (res state.Result, err error) {
 	m := management{Call: c}
-	if err := refuseUnsupported(c); err != nil {
+	if err := refuseUnsupported("file.managed", c); err != nil {
 		return res, err
 	}
 	if m.access, err = host.ReadAccess(c.Args, "mode"); err != nil {

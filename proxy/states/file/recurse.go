@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"saltgate/internal/pyre"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
 	"saltgate/proxy/host"
@@ -25,27 +24,6 @@ func recurseFunc() state.Func {
 			call.Flag("clean", false), call.Any("include_pat").Or(nil), call.Any("exclude_pat").Or(nil), call.Int("maxdepth").Or(nil), call.Keywords,
 		},
 	}
-}
-
-// matches reports whether a path fits a glob, an expression after E@, or any in a list of those.
-func matches(patterns value.Value, name string) (bool, error) {
-	for _, pattern := range state.Texts(state.ListOf(patterns)) {
-		expression, isExpression := strings.CutPrefix(pattern, "E@")
-		if !isExpression {
-			if pyre.Fnmatch(name, pattern) {
-				return true, nil
-			}
-			continue
-		}
-		re, err := pyre.Compile(expression, 0)
-		if err != nil {
-			return false, err
-		}
-		if match, err := re.Search(name); match != nil || err != nil {
-			return match != nil, err
-		}
-	}
-	return false, nil
 }
 
 // folder is a directory on the master, with its files by their paths below it.
@@ -83,11 +61,7 @@ func wantedFile(c *state.Call, name string) (bool, error) {
 	if c.Value("maxdepth") != nil && strings.Count(name, "/") > c.Int("maxdepth") {
 		return false, nil
 	}
-	if excluded, err := matches(c.Value("exclude_pat"), name); excluded || err != nil {
-		return false, err
-	}
-	included, err := matches(c.Value("include_pat"), name)
-	return included || !value.Truthy(c.Value("include_pat")), err
+	return host.Selected(c.Args, name)
 }
 
 // recursion is one run of file.recurse.
@@ -102,10 +76,8 @@ func recurse(ctx context.Context, c *state.Call) (res state.Result, err error) {
 	if c.Keywords.Has("mode") {
 		return state.Fail("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'."), nil
 	}
-	for _, name := range []string{"include_empty", "keep_symlinks", "force_symlinks", "sym_mode", "merge"} {
-		if v, _ := c.Keywords.Delete(name); value.Truthy(v) {
-			return res, call.Invalid("saltgate's file.recurse does not support '%s'", name)
-		}
+	if err := refuseUnsupported("file.recurse", c); err != nil {
+		return res, err
 	}
 	r := recursion{Call: c, result: state.Succeed("").With()}
 	if r.target, err = inspect(ctx, c); err != nil {
