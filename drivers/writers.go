@@ -172,3 +172,8 @@ func checkLine(what, text string) error {
 	}
 	return nil
 }
+
+// UserKeeper is a UsersWriter whose devices have accounts that cannot be removed.
+type UserKeeper interface {
+	KeepsUser(name string) bool
+}

@@ -60,7 +60,7 @@ ntp:
     - template_name: salt://ntp.cfg
     - onlyif: ping -c1 x
 {% if m %}
-    - parallel: True
+    - provider: apt
 {% endif %}
 backup:
   netconfig:
@@ -88,7 +88,7 @@ fine: {module.run: [name: net.cli]}`,
 		{"pillar/a.sls:8", "warp"}, {"pillar/a.sls:9", "inotify"}, {"pillar/a.sls:10", "disk.nope"}, {"pillar/b.sls:2", "esxi"}, {"pillar/c.sls:3", "iosxr_netconf"},
 		{"pillar/d.sls:3", "cron"}, {"pillar/d.sls:6", "warp"},
 		{"salt/_grains/site.py:1", "custom Python"},
-		{"salt/a.sls:2", "site.vlans"}, {"salt/a.sls:4", "netconfig.managed"}, {"salt/a.sls:9", "local_commands"}, {"salt/a.sls:11", "parallel"},
+		{"salt/a.sls:2", "site.vlans"}, {"salt/a.sls:4", "netconfig.managed"}, {"salt/a.sls:9", "local_commands"}, {"salt/a.sls:11", "provider"},
 		{"salt/a.sls:16", "local_paths"}, {"salt/a.sls:17", "nope.x"}, {"salt/a.sls:18", "local_commands"},
 		{"salt/broken.sls:3", "line"}, {"salt/linked/acl.sls:1", "disk.nope"}, {"salt/map:1", "dns_check"}, {"salt/ntp.cfg:2", "nofilter"}, {"salt/py.sls:1", "py"},
 		{"salt/top.sls:3", "range"}, {"salt/top.sls:4", "range"},

@@ -60,10 +60,13 @@ func (*Driver) WriteSNMP(change drivers.SNMPChange) (string, error) {
 	return c.String(), nil
 }
 
-// WriteUsers implements drivers.UsersWriter. Junos cannot be without root, so that account is never removed.
-func (*Driver) WriteUsers(change drivers.UsersChange) (string, error) {
+// KeepsUser implements drivers.UserKeeper. Junos cannot be without root.
+func (*Driver) KeepsUser(name string) bool { return name == rootUser }
+
+// WriteUsers implements drivers.UsersWriter.
+func (d *Driver) WriteUsers(change drivers.UsersChange) (string, error) {
 	var c commands
-	c.add("delete", "system login user", slices.DeleteFunc(slices.Clone(change.Remove), func(name string) bool { return name == rootUser })...)
+	c.add("delete", "system login user", slices.DeleteFunc(slices.Clone(change.Remove), d.KeepsUser)...)
 	for _, user := range change.Set {
 		if role := user.New.Role; role != nil && *role != "" {
 			return "", drivers.Errorf(drivers.ErrUnsupported, "the user %s has a role; on Junos, give a level", user.Name)

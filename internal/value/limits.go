@@ -12,6 +12,8 @@ const (
 	MaxText = 64 << 20
 	// maxSteps is the most elements that one comparison visits.
 	maxSteps = 50_000_000
+	// maxMerged is the most keys that one merge visits.
+	maxMerged = 5_000_000
 )
 
 // Fault is what the functions here that return no error panic with, at a limit

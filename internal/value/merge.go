@@ -1,9 +1,11 @@
 package value
 
+import "fmt"
+
 // Merge lays upd over d in place, as Salt's recursive update does: dicts merge
 // key by key, and anything else replaces what was there. With mergeLists, a
 // list instead gains the elements that it lacks. Afterwards d shares upd's values.
-func (d *Dict) Merge(upd *Dict, mergeLists bool) { d.merge(upd, mergeLists, 0) }
+func (d *Dict) Merge(upd *Dict, mergeLists bool) { d.merge(upd, mergeLists, 0, new(int)) }
 
 // Merged is Merge on a copy of d.
 func (d *Dict) Merged(upd *Dict, mergeLists bool) *Dict {
@@ -12,16 +14,20 @@ func (d *Dict) Merged(upd *Dict, mergeLists bool) *Dict {
 	return merged
 }
 
-func (d *Dict) merge(upd *Dict, mergeLists bool, depth int) {
+func (d *Dict) merge(upd *Dict, mergeLists bool, depth int, steps *int) {
 	if d == upd {
 		return
+	}
+	// A mapping that holds one other many times over is small, but its merge is not.
+	if *steps += upd.Len(); *steps > maxMerged {
+		panic(Fault(fmt.Sprintf("a merge went past the limit of %d keys", maxMerged)))
 	}
 	for key, val := range upd.All() {
 		old, _ := d.Get(key)
 		switch old := old.(type) {
 		case *Dict:
 			if sub, ok := val.(*Dict); ok {
-				old.merge(sub, mergeLists, deeper(depth))
+				old.merge(sub, mergeLists, deeper(depth), steps)
 				continue
 			}
 		case *List:

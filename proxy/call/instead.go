@@ -16,6 +16,8 @@ var instead = map[string]string{
 	"junos.zeroize":           "Use junos.cli with request system zeroize.",
 	"napalm.junos_copy_file":  noJunosFiles,
 	"napalm.junos_install_os": noJunosImages,
+	"saltutil.sync_pillar":    "Salt has it only for minions with no master: use salt-run saltutil.sync_pillar.",
+	"cp.stat_file":            "saltgate does not fetch the modes of the master's files: give the state a mode.",
 	"schedule.move":           noCopies,
 	"schedule.copy":           noCopies,
 }

@@ -84,7 +84,10 @@ func (j *Job) Call(ctx context.Context, name string, positional []value.Value, k
 		return nil, &UnavailableError{Name: name, Reason: "disable_modules or whitelist_modules turns it off."}
 	}
 	if j.depth >= maxDepth {
-		return nil, fmt.Errorf("%s: functions call each other past the limit of %d levels", name, maxDepth)
+		// The whole job ends: a state run carries on after a failure, so two calls at each level would never finish.
+		err := fmt.Errorf("%s: functions call each other past the limit of %d levels", name, maxDepth)
+		j.Cancel(err)
+		return nil, err
 	}
 	j.depth++
 	defer func() { j.depth-- }()

@@ -72,6 +72,12 @@ func (p Param) Or(byDefault value.Value) Param {
 	return p
 }
 
+// As gives Rest or Keywords the name that it has in Salt's function, by which the older module.run fills it.
+func (p Param) As(name string) Param {
+	p.Name = name
+	return p
+}
+
 // Named reports whether the parameter is neither Rest nor Keywords.
 func (p Param) Named() bool { return p.kind != restKind && p.kind != keywordsKind }
 

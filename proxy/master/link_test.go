@@ -129,6 +129,8 @@ func TestForgedAndReplayedPublicationsAreDropped(t *testing.T) {
 	for _, want := range []string{"1", "2", "3"} {
 		if pub := <-r.jobs; pub.JID != want {
 			t.Fatalf("got job %s, want %s", pub.JID, want)
+		} else if pub.Load.Has("serial") {
+			t.Errorf("job %s still has its serial", want)
 		}
 	}
 	if status := r.link.Stats().Masters[0]; status.Dropped != 4 {

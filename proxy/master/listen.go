@@ -76,6 +76,7 @@ func (l *listener) read(ctx context.Context, message []byte) (*Publication, erro
 	if err := key.advance(load); err != nil {
 		return nil, err
 	}
+	load.Delete("serial") // It is no part of the job.
 	return newPublication(load, l.remote, key.epoch)
 }
 

@@ -53,6 +53,8 @@ func TestDataFunctions(t *testing.T) {
 		{"True", "hashutil.base64_decodefile", "instr=aGk=", "outfile=hi"},
 		{"49f68a5c8493ec2c0bf489821c21fc3b", "hashutil.digest_file", "hi"},
 		{"['127.0.0.1']", "network.ipaddrs", "include_loopback=True", "cidr=127.0.0.1/32"},
+		{"'kwargs': None, 'defaults': None, 'posonlyargs': None, 'kwonlyargs': None, 'kwonlydefaults': None}}", "sys.argspec", "test.echo"},
+		{"[]", "saltutil.sync_outputters"},
 		{"aaa", "random.get_str", "3", "chars=a"},
 		{"under saltgate:local_paths", "cp.get_file", "salt://a/edge.txt", outside},
 		{"under saltgate:local_paths", "hashutil.digest_file", outside},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"saltgate/drivers"
 	"saltgate/internal/textedit"
@@ -54,11 +55,15 @@ func Edit(ctx context.Context, j *call.Job, a call.Args, c Change, edit func(con
 		if err != nil {
 			return "", err
 		}
+		// What was appended to nothing would replace the whole configuration.
+		if strings.TrimSpace(config) == "" {
+			return "", fmt.Errorf("the %s configuration is empty, so there is nothing to edit", source)
+		}
 		edited, err := edit(config)
 		if err != nil {
 			return "", err
 		}
-		if path := a.Text("path"); path != "" {
+		if path := a.Text("path"); path != "" && !j.DryRun() {
 			if err := SaveText(ctx, j, path, edited); err != nil {
 				return "", err
 			}

@@ -12,12 +12,15 @@ import (
 )
 
 // Send is Read if every one of a user's commands is known to change nothing, and otherwise Alter.
-func Send[C, R any](ctx context.Context, j *call.Job, method string, commands []string, work func(C, context.Context) (R, error)) (R, error) {
+func Send[C, R any](ctx context.Context, j *call.Job, method string, commands []string, work func(C, context.Context) (R, error)) (result R, err error) {
 	first := slices.IndexFunc(commands, func(command string) bool { return !onlyReads(command) })
 	if first < 0 {
 		return Read(ctx, j, method, work)
 	}
-	result, err := Alter(ctx, j, method, work)
+	if err := RefuseMasks(strings.Join(commands, "\n")); err != nil {
+		return result, err
+	}
+	result, err = Alter(ctx, j, method, work)
 	if errors.Is(err, call.ErrDryRun) {
 		// The command itself may hold a secret.
 		err = fmt.Errorf("%w, and command %d is not one that is known only to read, such as show", err, first+1)
@@ -36,6 +39,10 @@ func onlyReads(command string) bool {
 	words := strings.Fields(stages[0])
 	if len(words) > 0 && !abbreviates(words[0], 2, "show") && !abbreviates(words[0], 4, "display", "traceroute") &&
 		!slices.Contains([]string{"dir", "more", "ping", "pwd"}, words[0]) {
+		return false
+	}
+	// Where the prompt is Linux's, "sh" with an option or a file is the shell.
+	if len(words) > 1 && words[0] == "sh" && (words[1][0] == '-' || strings.ContainsAny(words[1], "./")) {
 		return false
 	}
 	for i, stage := range stages[1:] {

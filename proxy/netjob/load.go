@@ -99,8 +99,9 @@ func (c *Change) run(ctx context.Context, device *devices.Device, by devices.Ori
 
 // maskedSecret finds Salt's mask, or NAPALM's, where a secret belongs. A banner's row of stars has no such keyword.
 var maskedSecret = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:password|secret|key|key-string|community|md5)(?: \w{1,8})? "?(?:\*{10}|<removed>)"?(?:[\s;]|$)|` +
-		`(?:password|secret|key|community|md5)[\w-]*>\s*\*{10}\s*</`)
+	const keyword = `password|passphrase|secret|key|psk|community|md5`
+	return regexp.MustCompile(`(?:(?:` + keyword + `|key-string|authentication|auth|priv)(?: [\w-]{1,12}){0,3}|snmp-server host(?: \S+)+)"?:? "?(?:\*{10}|<removed>)"?(?:[\s;,}]|$)|` +
+		`(?:` + keyword + `)[\w-]*>\s*\*{10}\s*</`)
 })
 
 // RefuseMasks keeps a sanitised backup, or a masked pillar value, from becoming a device's password.

@@ -76,6 +76,9 @@ func RawConfig(ctx context.Context, j *call.Job, a call.Args, commands value.Val
 			return nil, err
 		}
 	}
+	if err := RefuseMasks(text); err != nil {
+		return nil, err
+	}
 	var lines []string
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) != "" {

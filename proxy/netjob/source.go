@@ -13,8 +13,9 @@ import (
 	"saltgate/proxy/render"
 )
 
-// SaltEnv is the parameter for the environment of a function's files; None is the job's.
-func SaltEnv() call.Param { return call.Text("saltenv").Or(nil) }
+// SaltEnv is the parameter for the environment of a function's files. As in
+// Salt, it is base whichever environment the state is from; None is the job's.
+func SaltEnv() call.Param { return call.Text("saltenv").Or("base") }
 
 // ReadText returns the text at a salt:// URL, or at a local path that the minion may read.
 func ReadText(ctx context.Context, j *call.Job, location, saltenv string) (string, error) {

@@ -35,6 +35,8 @@ type plan struct {
 	onStart    bool
 	splay      [2]time.Duration
 	maxRunning int
+	// dry is Salt's dry_run: the job keeps its turns, and never starts.
+	dry bool
 	windows
 }
 
@@ -49,7 +51,7 @@ type reader struct {
 // readPlan reads a definition. all is the whole schedule, whose settings are the defaults.
 func readPlan(name string, def, all, whens *value.Dict) (*plan, error) {
 	r := &reader{def: def, whens: whens}
-	p := &plan{job: r.job(name), maxRunning: int(r.number(def.At("maxrunning"), "maxrunning"))}
+	p := &plan{job: r.job(name), maxRunning: int(r.number(def.At("maxrunning"), "maxrunning")), dry: value.Truthy(def.At("dry_run"))}
 	if p.maxRunning == 0 {
 		p.maxRunning = 1
 	}

@@ -218,6 +218,8 @@ func (s *Scheduler) wake(e *entry, due time.Time) (Job, bool) {
 	switch e.skipReason = p.closed(due, now); {
 	case !e.enabled:
 		e.skipReason = "disabled"
+	case p.dry:
+		e.skipReason = "dry_run"
 	case p.instead != "" && slices.Contains([]string{inSkipRange, notInRange, skipExplicit}, e.skipReason):
 		job.Function, job.Args, job.Kwargs = p.instead, nil, nil
 		return job, e.begin()
@@ -252,6 +254,8 @@ func (s *Scheduler) RunNow(name string) error {
 	switch {
 	case e == nil:
 		return errors.New("its definition is not valid, or the schedule has not started")
+	case e.plan.dry:
+		return errors.New("its definition has dry_run")
 	case !e.begin():
 		return errors.New("it is already running, as often as maxrunning allows")
 	}

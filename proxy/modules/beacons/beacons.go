@@ -56,7 +56,10 @@ func Funcs() []call.Func {
 		},
 		{
 			Name: "beacons.save", Doc: "Save the beacons that are not in the pillar.", Params: bare,
-			Run: func(_ context.Context, j *call.Job, _ call.Args) (value.Value, error) {
+			Run: func(_ context.Context, j *call.Job, a call.Args) (value.Value, error) {
+				if call.Testing(j, a) {
+					return call.Report(true, "Beacons would be saved."), nil
+				}
 				path := j.Minion.Config().SavedPath(j.Minion.ID(), config.Beacons)
 				return call.Report(true, "Beacons saved to %s.", path), j.Minion.Beacons().Save()
 			},

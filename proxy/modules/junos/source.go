@@ -20,7 +20,7 @@ func loadParams() call.Params {
 	return call.Params{
 		call.Text("path").Or(nil), call.Text("format").Or(nil), call.Flag("overwrite", nil), call.Flag("replace", false),
 		call.Flag("merge", false), call.Flag("update", false), call.Flag("patch", false),
-		call.Any("template_vars").Or(nil), call.Any("ignore_warning").Or(nil), netjob.SaltEnv(),
+		call.Any("template_vars").Or(nil), call.Any("ignore_warning").Or(nil), netjob.SaltEnv().Or(nil),
 	}
 }
 

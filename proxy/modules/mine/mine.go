@@ -95,6 +95,10 @@ func (f function) run(ctx context.Context, j *call.Job) (value.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
+	// This is how a getter fails, and other minions' templates would take its empty "out" for the truth.
+	if reply, _ := result.(*value.Dict); reply.Has("out") && reply.At("result") == false {
+		return nil, fmt.Errorf("%s: %s", f.name, value.Str(reply.At("comment")))
+	}
 	if !value.Truthy(f.allow) {
 		return result, nil
 	}

@@ -21,13 +21,13 @@ func vendorCalls() []call.Func {
 	return []call.Func{
 		{
 			Name: "napalm.netmiko_commands", Doc: "Run commands, and return a list of what they print.",
-			Params:   call.Params{call.Rest, call.Keywords},
+			Params:   call.Params{call.Rest.As("commands"), call.Keywords},
 			Supports: drivers.Supports[drivers.CLI],
 			Run:      netmikoCommands,
 		},
 		{
 			Name: "napalm.netmiko_config", Doc: "Type configuration commands, and return the transcript." + noRollback,
-			Params: slices.Concat(call.Params{call.Rest, file}, rendering,
+			Params: slices.Concat(call.Params{call.Rest.As("config_commands"), file}, rendering,
 				call.Params{call.Flag("commit", false), call.Flag("exit_config_mode", true), call.Keywords}),
 			Supports: drivers.Supports[drivers.Terminal],
 			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
@@ -36,7 +36,7 @@ func vendorCalls() []call.Func {
 		},
 		{
 			Name: "napalm.pyeapi_run_commands", Doc: "Run commands over eAPI, and return a list of their results, as data or with encoding=text as text.",
-			Params:   call.Params{call.Rest, call.Text("encoding").Or("json"), call.Flag("send_enable", true)},
+			Params:   call.Params{call.Rest.As("commands"), call.Text("encoding").Or("json"), call.Flag("send_enable", true)},
 			Supports: drivers.Supports[drivers.CommandAPI],
 			Run:      pyeapiRunCommands,
 		},

@@ -3,7 +3,6 @@ package net_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"saltgate/devices/sim"
 	"saltgate/internal/value"
@@ -90,10 +89,10 @@ func TestTimers(t *testing.T) {
 
 	r.Sim.LockOutOn("hostname cut-off")
 	cut := r.Salt("net.load_config", "text=hostname cut-off", "revert_in=1", "auto_confirm=True")
-	if cut.Retcode == 0 || !strings.Contains(value.Repr(cut.Value), "the device will revert the change") {
+	if cut.Retcode == 0 || !strings.Contains(value.Repr(cut.Value), "the device has reverted the change") {
 		t.Errorf("got %s", value.Repr(cut.Value))
 	}
-	r.Sim.Advance(time.Minute)
+	// The first connection still worked, so the revert did not wait for the timer.
 	r.Has("hostname soon", true)
 }
 
@@ -114,6 +113,7 @@ func TestEdits(t *testing.T) {
 	r.Has("hostname sw2\n", true)
 	r.Fails("hunk 1", "net.patch", "salt://stale.patch")
 	r.Fails("leaves nothing", "net.replace_pattern", "(?s).*", "''")
+	r.Fails("nothing to edit", "net.replace_pattern", "ntp .*", server, "source=candidate", "append_if_not_found=True")
 	r.Fails("Markers were not found", "net.blockreplace", "start here", "end here")
 }
 
@@ -154,4 +154,42 @@ func TestADryRunsTemplateCannotCommit(t *testing.T) {
 	nettest.Equal(t, reading.Value.(*value.Dict).At("loaded_config"), "'! True'")
 	r.OK("net.confirm_commit", value.Repr(pending))
 	r.OK("net.cli", "configure terminal")
+}
+
+func TestRawCallsNeverSendAMask(t *testing.T) {
+	r := start(t, nil)
+	const masked = "snmp-server community <removed> ro"
+	r.Fails("has a mask", "napalm.pyeapi_config", masked)
+	r.Fails("has a mask", "napalm.pyeapi_run_commands", "configure", masked)
+	r.Fails("has a mask", "net.cli", "configure", masked)
+}
+
+func TestTheOlderModuleRunTakesSaltsNames(t *testing.T) {
+	r := start(t, nil)
+	for _, step := range []struct {
+		arguments, line string
+		applied         bool
+	}{
+		{"name: ntp.set_servers, servers: [192.0.2.7]", "ntp server 192.0.2.7", true},
+		{"name: napalm.pyeapi_run_commands, commands: [configure, ntp server 192.0.2.8]", "ntp server 192.0.2.8", true},
+		{"name: net.load_template, template_source: 'ntp server {{ at }}', template_vars: {at: 192.0.2.10}", "ntp server 192.0.2.10", true},
+		{"name: net.load_config, text: ntp server 192.0.2.11, kwargs: {test: True}", "ntp server 192.0.2.11", false},
+		{"name: net.cli, commands: [show version]", "hostname", true},
+		{"name: net.cli, args: [show version]", "hostname", true},
+	} {
+		if got := r.State("module.run", step.arguments); got.At("result") != true {
+			t.Errorf("%s: got %s", step.arguments, value.Repr(got))
+		}
+		r.Has(step.line, step.applied)
+	}
+}
+
+func TestAGetterThatFailsKeepsItsOldResultInTheMine(t *testing.T) {
+	r := start(t, nil)
+	r.OK("mine.update", "mine_functions=[net.facts]")
+	r.Sim.SetDown(true)
+	r.OK("mine.update", "mine_functions=[net.facts]")
+	if got := value.Repr(r.OK("mine.get", "*", "net.facts")); !strings.Contains(got, r.Sim.Serial) {
+		t.Errorf("the mine has %s", got)
+	}
 }

@@ -18,9 +18,9 @@ func cli() call.Func {
 		Doc: "Run commands and return what each prints. With textfsm_parse, each output becomes rows, by textfsm_template, " +
 			"textfsm_template_dict or the index under textfsm_path. A dry run takes only commands that read, such as show.",
 		Params: call.Params{
-			call.Rest, call.Dict("cli_kwargs").Or(nil), call.Flag("textfsm_parse", nil), call.Text("textfsm_template").Or(nil),
+			call.Rest.As("commands"), call.Dict("cli_kwargs").Or(nil), call.Flag("textfsm_parse", nil), call.Text("textfsm_template").Or(nil),
 			call.Dict("textfsm_template_dict").Or(nil), call.Text("textfsm_path").Or(nil), call.Text("index_file").Or(nil),
-			call.Text("platform_grain_name").Or(nil), call.Text("platform_column_name").Or(nil), netjob.SaltEnv(),
+			call.Text("platform_grain_name").Or(nil), call.Text("platform_column_name").Or(nil), netjob.SaltEnv().Or(nil),
 			call.Any("include_empty").Or(false), call.Any("include_pat").Or(nil), call.Any("exclude_pat").Or(nil),
 		},
 		Supports: drivers.Supports[drivers.CLI],

@@ -29,7 +29,7 @@ func loads() []call.Func {
 		{
 			Name:     "net.load_template",
 			Doc:      "Render a template, or a list of them, merge the result into the configuration, and return the diff. Other keywords are variables." + loadHelp,
-			Params:   slices.Concat(netjob.TemplateParams(), mode, call.Params{netjob.AutoConfirmParam(), call.Keywords}),
+			Params:   slices.Concat(netjob.TemplateParams(), mode, call.Params{netjob.AutoConfirmParam(), call.Keywords.As("template_vars")}),
 			Supports: drivers.Supports[drivers.Configurer],
 			Run:      loadTemplate,
 		},

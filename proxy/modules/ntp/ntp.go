@@ -3,6 +3,7 @@ package ntp
 
 import (
 	"errors"
+	"strings"
 
 	"saltgate/drivers"
 	"saltgate/internal/value"
@@ -30,7 +31,8 @@ func Funcs() []call.Func {
 }
 
 func setter(name, doc string, place func(c *drivers.NTPChange, given []string)) call.Func {
-	return intent.Setter[drivers.NTPWriter](name, doc, call.Params{call.Rest}, func(_ *call.Job, a call.Args) (intent.Plan, error) {
+	_, kind, _ := strings.Cut(name, "_")
+	return intent.Setter[drivers.NTPWriter](name, doc, call.Params{call.Rest.As(kind)}, func(_ *call.Job, a call.Args) (intent.Plan, error) {
 		if len(a.Rest) == 0 {
 			return nil, errors.New("give at least one name or address")
 		}

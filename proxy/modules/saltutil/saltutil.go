@@ -18,11 +18,11 @@ var syncKinds = []string{
 // Funcs returns the module's functions.
 func Funcs() []call.Func {
 	return slices.Concat(jobFuncs(), syncFuncs(), []call.Func{{
-		Name:   "saltutil.refresh_pillar",
+		Name: "saltutil.refresh_pillar", Aliases: []string{"saltutil.pillar_refresh"},
 		Doc:    "Fetch the pillar and apply it before returning. A broken one is an error, and leaves the old one in place.",
 		Params: call.Params{call.Flag("wait", false), call.Number("timeout").Or(30), call.Flag("clean_cache", true)},
 		Run: func(ctx context.Context, j *call.Job, _ call.Args) (value.Value, error) {
-			return true, j.Minion.RefreshPillar(ctx)
+			return true, refreshPillar(ctx, j)
 		},
 	}, {
 		Name:   "saltutil.refresh_grains",
@@ -32,7 +32,7 @@ func Funcs() []call.Func {
 			if err := j.Minion.RefreshGrains(ctx); err != nil || !a.Flag("refresh_pillar") {
 				return true, err
 			}
-			return true, j.Minion.RefreshPillar(ctx)
+			return true, refreshPillar(ctx, j)
 		},
 	}, {
 		Name: "saltutil.refresh_modules", Aliases: []string{"saltutil.refresh_matchers", "saltutil.refresh_beacons", "sys.reload_modules"},
@@ -44,6 +44,14 @@ func Funcs() []call.Func {
 		Doc:  "Return True: files are checked against the master for every job, so none can be stale.",
 		Run:  func(context.Context, *call.Job, call.Args) (value.Value, error) { return true, nil },
 	}})
+}
+
+// refreshPillar does nothing in a dry run: a new pillar can bring a scheduled job that starts at once, and commits.
+func refreshPillar(ctx context.Context, j *call.Job) error {
+	if j.DryRun() {
+		return nil
+	}
+	return j.Minion.RefreshPillar(ctx)
 }
 
 func syncFuncs() []call.Func {
@@ -58,7 +66,7 @@ func syncFuncs() []call.Func {
 				if !refreshes || !a.Flag("refresh") {
 					return synced(), nil
 				}
-				return synced(), j.Minion.RefreshPillar(ctx)
+				return synced(), refreshPillar(ctx, j)
 			},
 		}
 	}
@@ -70,7 +78,11 @@ func syncFuncs() []call.Func {
 		return synced
 	})}
 	for _, kind := range syncKinds {
-		funcs = append(funcs, sync(kind, "Sync nothing, since saltgate runs no custom Python.", kind == "grains", func() value.Value { return value.NewList() }))
+		fn := sync(kind, "Sync nothing, since saltgate runs no custom Python.", kind == "grains", func() value.Value { return value.NewList() })
+		if kind == "output" {
+			fn.Aliases = []string{"saltutil.sync_outputters"}
+		}
+		funcs = append(funcs, fn)
 	}
 	return funcs
 }

@@ -18,7 +18,7 @@ var named = call.Params{call.Text("name"), call.Keywords}
 func editors() []call.Func {
 	return []call.Func{
 		{Name: "schedule.add", Doc: "Add a job: a `function` with `job_args` and `job_kwargs`, and its times.", Params: named, Run: add},
-		{Name: "schedule.modify", Doc: "Replace a job's definition. It keeps its function unless given another.", Params: named, Run: modify},
+		{Name: "schedule.modify", Doc: "Replace a job's definition. Unless given a function, it keeps its own, and the arguments.", Params: named, Run: modify},
 		{Name: "schedule.delete", Doc: "Delete a job.", Params: named, Run: remove},
 		{Name: "schedule.purge", Doc: "Delete every job that is not in the pillar.", Params: call.Params{call.Keywords}, Run: purge},
 		{
@@ -141,7 +141,15 @@ func modify(_ context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	if current == nil {
 		return changed(call.Report(false, "Job %s does not exist in schedule.", name)), nil
 	}
-	a.Keywords.Set("function", valueOr(a.Keywords, "function", current.At("function")))
+	if !a.Keywords.Has("function") {
+		a.Keywords.Set("function", current.At("function"))
+		// Without its arguments, "state.apply ntp test=True" would become a real highstate.
+		for _, key := range []string{"args", "kwargs"} {
+			if current.Has(key) && !a.Keywords.Has("job_"+key) {
+				a.Keywords.Set("job_"+key, current.At(key))
+			}
+		}
+	}
 	def, err := Define(j, name, a.Keywords)
 	if err != nil {
 		return changed(call.Report(false, "%v", err)), nil
@@ -190,6 +198,10 @@ func purge(_ context.Context, j *call.Job, a call.Args) (value.Value, error) {
 }
 
 func reload(ctx context.Context, j *call.Job, _ call.Args) (value.Value, error) {
+	// A job that it loaded could start at once, and would be no dry run.
+	if j.DryRun() {
+		return nil, call.ErrDryRun
+	}
 	comments := value.NewList()
 	if j.Minion.Pillar().Has("schedule") {
 		if err := j.Minion.RefreshPillar(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
@@ -181,6 +182,12 @@ func (s *session) freshPillar(ctx context.Context) (*value.Dict, error) {
 func (s *session) asksForDryRun() bool {
 	if test := s.Value("test"); test != nil {
 		return test != false
+	}
+	// Salt takes Test=True too, which state.single would otherwise hand to the state as a variable.
+	for key, v := range s.Keywords.All() {
+		if strings.EqualFold(value.Str(key), "test") && value.Truthy(v) {
+			return true
+		}
 	}
 	j := s.job
 	sources := []*value.Dict{j.Minion.Grains(), j.Minion.Pillar(), j.Pillar(), j.Pillar().Sub("master")}

@@ -64,6 +64,41 @@ func showTop(ctx context.Context, s *session) (value.Value, error) {
 	return shown, err
 }
 
+func showUsage(ctx context.Context, s *session) (value.Value, error) {
+	selection, err := s.selection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	envs, err := s.tree.Envs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	assigned := map[[2]string]bool{}
+	for _, group := range selection {
+		for _, name := range group.Names {
+			assigned[[2]string{group.Env, name}] = true
+		}
+	}
+	usage := value.NewDict(len(envs))
+	for _, env := range envs {
+		names, err := s.tree.Names(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		var used, unused []string
+		for _, name := range names {
+			if assigned[[2]string{env, name}] {
+				used = append(used, name)
+			} else {
+				unused = append(unused, name)
+			}
+		}
+		usage.Set(env, value.DictOf("used", value.ListOf(used), "unused", value.ListOf(unused),
+			"count_all", len(names), "count_used", len(used), "count_unused", len(unused)))
+	}
+	return usage, nil
+}
+
 func (s *session) loadHighstate(ctx context.Context) (*value.Dict, error) {
 	selection, err := s.selection(ctx)
 	if err != nil {

@@ -4,6 +4,7 @@ package state
 import (
 	"sync"
 
+	"saltgate/internal/value"
 	"saltgate/proxy/call"
 	"saltgate/proxy/state"
 	"saltgate/proxy/state/run"
@@ -17,6 +18,10 @@ func Funcs() []call.Func {
 		{Name: "state.disable", Doc: "Turn off SLS files, state functions or \"highstate\" on this minion.", Params: call.Params{call.Any("states")}, Run: toggle(true)},
 		{Name: "state.enable", Doc: "Turn on what state.disable turned off.", Params: call.Params{call.Any("states")}, Run: toggle(false)},
 		{Name: "state.list_disabled", Doc: "List what state.disable has turned off.", Run: listDisabled},
+		{
+			Name: "state.clear_cache", Doc: "Return the cache files removed, which is none: compiled states are never kept on disk.",
+			Run: call.Pure(func(call.Args) (value.Value, error) { return value.NewList(), nil }),
+		},
 	}
 	table := sync.OnceValue(func() run.Table { return run.NewTable(states.All()) })
 	for _, sp := range append(appliers(), viewers()...) {
@@ -90,6 +95,7 @@ func viewers() []spec {
 		{name: "state.show_top", params: optional("queue"), allEnvs: always, body: showTop, doc: "Return what the top file assigns to this minion."},
 		{name: "state.show_highstate", params: optional("queue"), allEnvs: always, body: showHighstate, doc: "Return the high data of the highstate."},
 		{name: "state.show_lowstate", params: optional("queue"), allEnvs: always, body: showLowstate, doc: "Return the chunks of the highstate, in the order that they run."},
+		{name: "state.show_state_usage", params: optional("queue"), allEnvs: always, body: showUsage, doc: "Return which SLS files of each environment the top file assigns to this minion, and which not."},
 		{name: "state.show_states", params: optional("queue"), allEnvs: always, body: showStates, doc: "Return the SLS files whose states the highstate runs."},
 	}
 }

@@ -162,7 +162,7 @@ func TestRunsTakeTurns(t *testing.T) {
 
 func TestWhatCannotBeHonouredIsRefusedBeforeAnythingRuns(t *testing.T) {
 	for keyword, want := range map[string]string{
-		"parallel: true": "'parallel'", "runas: nobody": "'runas'", "umask: 22": "'umask'", "provider: apt": "'provider'", "beacon: true": "'beacon'",
+		"runas: nobody": "'runas'", "umask: 22": "'umask'", "provider: apt": "'provider'", "beacon: true": "'beacon'",
 		"enabel: true": "'enabel' is an invalid keyword argument for 'service.dead'",
 		"retry: soon":  "retry", "retry: {attempt: 3}": "attempt", "require_in: samba": "formed as a list", "names: [{a: b}]": "entry of 'names'",
 	} {
@@ -277,14 +277,18 @@ bad: {test.fail_without_changes: [{require_in: [{test: a}]}]}
 }
 
 func TestLimitsAreNamed(t *testing.T) {
-	files := map[string]string{"self.sls": "a: {module.run: [{state.apply: [self]}]}"}
+	files := map[string]string{
+		"self.sls":     "a: {module.run: [{state.apply: [self]}]}",
+		"twice.sls":    "a: {module.run: [{state.apply: [twice]}]}\nb: {module.run: [{state.apply: [twice]}]}",
+		"template.sls": "{% do salt.state.apply('template') %}{% do salt.state.apply('template') %}",
+	}
 	for i := range 300 {
 		files[fmt.Sprintf("f%d.sls", i)] = fmt.Sprintf("include: [f%d]", i+1)
 	}
 	m := miniontest.New(t, miniontest.Options{Files: files})
 	wantReturn(t, m.Salt("state.apply", "f0"), 1, "limit of 200 levels")
-	if got := m.Salt("state.apply", "self"); got.Retcode != 2 {
-		t.Errorf("a state that applies itself gave %d", got.Retcode)
+	for _, name := range []string{"self", "twice", "template"} {
+		wantReturn(t, m.Salt("state.apply", name), 1, "limit of 50 levels")
 	}
 }
 
@@ -323,5 +327,30 @@ func BenchmarkApply(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/state")
 		})
+	}
+}
+
+func TestParallelStatesRunInOrder(t *testing.T) {
+	m := site(t, "samba: {service.running: [parallel: True]}\nsay: {module.run: [test.echo: [hi], parallel: True, require: [samba]]}", miniontest.Options{})
+	got := m.Salt("state.apply", "site")
+	wantResult(t, got, "samba", true, "Started")
+	wantResult(t, got, "say", true, "test.echo: hi")
+}
+
+func TestStateUsage(t *testing.T) {
+	m := site(t, "", miniontest.Options{Files: map[string]string{"top.sls": "base: {'*': [site]}", "dev:a/init.sls": ""}})
+	wantReturn(t, m.Salt("state.show_state_usage"), 0,
+		"'base': {'used': ['site'], 'unused': ['top'], 'count_all': 2, 'count_used': 1, 'count_unused': 1}", "'dev': {'used': [], 'unused': ['a']")
+	wantReturn(t, m.Salt("state.clear_cache"), 0, "[]")
+}
+
+func TestADryRunStartsNoScheduledJob(t *testing.T) {
+	for _, fun := range []string{"saltutil.pillar_refresh", "saltutil.refresh_grains", "saltutil.sync_all", "schedule.reload"} {
+		m := site(t, "{% do salt['"+fun+"']() %}", miniontest.Options{Pillar: miniontest.YAML(t, "schedule: {}")})
+		m.SetPillar(miniontest.YAML(t, "schedule: {start: {function: service.start, args: [samba], hours: 1}}"))
+		m.Salt("state.apply", "site", "test=True")
+		if got := value.Str(m.Salt("schedule.list", "return_yaml=False").Value); got != "{}" {
+			t.Errorf("after %s the schedule is %s", fun, got)
+		}
 	}
 }

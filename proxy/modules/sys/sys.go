@@ -96,7 +96,8 @@ func argspec(fn call.StateDoc) value.Value {
 			defaults.Append(value.Copy(p.Default))
 		}
 	}
-	spec := value.DictOf("args", args, "defaults", defaults, "varargs", fn.Params.HasRest(), "kwargs", fn.Params.HasKeywords())
+	spec := value.DictOf("args", args, "varargs", fn.Params.HasRest(), "kwargs", fn.Params.HasKeywords(), "defaults", defaults,
+		"posonlyargs", nil, "kwonlyargs", nil, "kwonlydefaults", nil)
 	for key, v := range spec.All() {
 		if !value.Truthy(v) {
 			spec.Set(key, nil)

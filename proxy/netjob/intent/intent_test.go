@@ -94,13 +94,17 @@ func TestUsers(t *testing.T) {
 		changes := converge(t, r, "netusers.managed", admin+"users: {ops: {level: 5, password: "+hash+"}, gone: {level: 1, password: "+hash+"}}")
 		nettest.Equal(t, changes.Sub("added").At("ops"), "{'level': 5, 'password': '**********'}")
 		changes = converge(t, r, "netusers.managed", admin+"users: {ops: {level: 15}}")
-		if shown := value.Repr(changes); !changes.Sub("removed").Has("gone") || !changes.Sub("updated").Has("ops") || strings.Contains(shown, hash) {
+		if shown := value.Repr(changes); value.Repr(value.NewList(changes.Sub("removed").Keys()...)) != "['gone']" || !changes.Sub("updated").Has("ops") || strings.Contains(shown, hash) {
 			t.Errorf("the changes are %s", shown)
 		}
 		r.Has("gone", false)
 		r.Has("nopassword", false)
 		r.OK("users.delete_users", "{ops: {}}")
-		nettest.Equal(t, value.NewList(r.Reply("users.config").Sub("out").Keys()...), "['admin']")
+		left := "['admin']"
+		if r.Minion.Grains().At("os") == "junos" {
+			left = "['admin', 'root']"
+		}
+		nettest.Equal(t, value.NewList(r.Reply("users.config").Sub("out").Keys()...), left)
 		refused(t, r, "netusers.managed", "users: {ops: {level: 15}}", "as whom this minion logs in")
 		refused(t, r, "netusers.managed", admin+`users: {ops: {sshkeys: ["ssh-rsa A\nhostname x"]}}`, "must be one line")
 		refused(t, r, "netusers.managed", admin+"users: {ops: {level: 16}}", "between 0 and 15")

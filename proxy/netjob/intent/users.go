@@ -105,6 +105,14 @@ func usersPlan(users *value.Dict, login string, compare func(have userTable, sai
 			have.At(name).SSHKeys = keySet(have.At(name).SSHKeys)
 		}
 		change, changes := compare(have, said)
+		if keeper, ok := d.(drivers.UserKeeper); ok {
+			for _, name := range change.Remove {
+				if keeper.KeepsUser(name) {
+					changes.Sub("removed").Delete(name)
+				}
+			}
+			change.Remove = slices.DeleteFunc(change.Remove, keeper.KeepsUser)
+		}
 		if slices.Contains(change.Remove, login) {
 			return "", nil, fmt.Errorf("this would remove the user %s, as whom this minion logs in; keep that user, or change the minion's login first", login)
 		}

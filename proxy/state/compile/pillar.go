@@ -57,7 +57,7 @@ func (t *Tree) Pillar(ctx context.Context, pillarenv string) (*value.Dict, error
 }
 
 func (r *pillarRun) selection(ctx context.Context, pillarenv string) (top.Selection, error) {
-	envs, err := r.envs(ctx)
+	envs, err := r.Envs(ctx)
 	if err != nil {
 		return nil, err
 	}

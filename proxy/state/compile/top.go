@@ -28,7 +28,7 @@ func (t *Tree) Select(ctx context.Context, path string) (top.Selection, error) {
 			path = "top.sls"
 		}
 	}
-	envs, err := t.envs(ctx)
+	envs, err := t.Envs(ctx)
 	if err != nil {
 		return nil, err
 	}

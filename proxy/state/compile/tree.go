@@ -60,8 +60,8 @@ func (t *Tree) Setting(name string) value.Value {
 	return t.job.Opt(name)
 }
 
-// envs returns every environment: base, the master's file_roots, then the other backends'.
-func (t *Tree) envs(ctx context.Context) ([]string, error) {
+// Envs returns every environment: base, the master's file_roots, then the other backends'.
+func (t *Tree) Envs(ctx context.Context) ([]string, error) {
 	served, err := t.job.Files().Envs(ctx)
 	return distinct(slices.Concat([]string{"base"}, state.Texts(t.settings.Sub("file_roots").Keys()), slices.Sorted(slices.Values(served)))), err
 }
@@ -70,16 +70,12 @@ func (t *Tree) hasEnv(ctx context.Context, env string) (bool, error) {
 	if env == "base" {
 		return true, nil
 	}
-	envs, err := t.envs(ctx)
+	envs, err := t.Envs(ctx)
 	return slices.Contains(envs, env) || slices.Contains(envs, "__env__"), err
 }
 
-// expand returns the SLS names that a glob matches. A plain name, which needs
-// no listing, and a glob that matches nothing stand for themselves.
-func (t *Tree) expand(ctx context.Context, env, pattern string) ([]string, error) {
-	if !isGlob(pattern) {
-		return []string{pattern}, nil
-	}
+// Names returns the SLS names of an environment, in order. The caller must not change them.
+func (t *Tree) Names(ctx context.Context, env string) ([]string, error) {
 	if _, listed := t.names[env]; !listed {
 		paths, err := t.job.Files().List(ctx, env)
 		if err != nil {
@@ -94,8 +90,21 @@ func (t *Tree) expand(ctx context.Context, env, pattern string) ([]string, error
 		slices.Sort(names)
 		t.names[env] = slices.Compact(names)
 	}
+	return t.names[env], nil
+}
+
+// expand returns the SLS names that a glob matches. A plain name, which needs
+// no listing, and a glob that matches nothing stand for themselves.
+func (t *Tree) expand(ctx context.Context, env, pattern string) ([]string, error) {
+	if !isGlob(pattern) {
+		return []string{pattern}, nil
+	}
+	names, err := t.Names(ctx, env)
+	if err != nil {
+		return nil, err
+	}
 	glob := pyre.CompileGlob(pattern)
-	matched := slices.DeleteFunc(slices.Clone(t.names[env]), func(name string) bool { return !glob.Match(name) })
+	matched := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !glob.Match(name) })
 	if len(matched) == 0 {
 		return []string{pattern}, nil
 	}

@@ -19,8 +19,8 @@ func isKeyword(name string) bool {
 	case "onlyif", "unless", "creates", "check_cmd", "cmd_opts_exclude", "retry", "failhard", "no_log", "fire_event",
 		"saltenv", "test", "reload_grains", "reload_pillar":
 		return true
-	case "reload_modules", "force_reload_modules", "aggregate":
-		return true // There are no modules to reload, and aggregating only saves time.
+	case "reload_modules", "force_reload_modules", "aggregate", "parallel":
+		return true // There are no modules to reload, and the others only save time.
 	}
 	return compile.IsKeyword(name) || isUnsupported(name)
 }
@@ -29,7 +29,7 @@ func isKeyword(name string) bool {
 // honour only where the function has such a parameter.
 func isUnsupported(name string) bool {
 	switch name {
-	case "parallel", "runas", "runas_password", "umask", "provider", "beacon":
+	case "runas", "runas_password", "umask", "provider", "beacon":
 		return true
 	}
 	return false

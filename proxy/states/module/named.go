@@ -39,8 +39,8 @@ func runNamed(ctx context.Context, c *state.Call) (state.Result, error) {
 }
 
 // arrange sorts a state's arguments into a call. A parameter whose name the
-// state system uses is written with "m_" before it; "args" and "kwargs" fill
-// Python's *args and **kwargs.
+// state system uses is written with "m_" before it; Python's *args and **kwargs
+// are filled by their own names, or by "args" and "kwargs".
 func arrange(params call.Params, given *value.Dict) (positional []value.Value, keywords *value.Dict, err error) {
 	keywords = value.NewDict(0)
 	var missing []string
@@ -49,20 +49,22 @@ func arrange(params call.Params, given *value.Dict) (positional []value.Value, k
 		if slices.Contains([]string{"name", "names", "fun", "state", "saltenv"}, written) {
 			written = "m_" + written
 		}
+		isRest := call.Params{p}.HasRest()
+		if isRest && !given.Has(written) {
+			written = call.Rest.Name
+		}
 		v, ok := given.Delete(written)
 		switch {
-		case !p.Named() && p.Name == call.Rest.Name && ok:
+		case isRest && ok:
 			rest, isList := value.Items(v)
 			if !isList {
-				return nil, nil, fmt.Errorf("'%s' must be a list.", p.Name)
+				return nil, nil, fmt.Errorf("'%s' must be a list.", written)
 			}
 			positional = append(inOrder(params, keywords), rest...)
 		case !p.Named() && ok:
-			more, isDict := v.(*value.Dict)
-			if !isDict {
-				return nil, nil, fmt.Errorf("'%s' must be a dict.", p.Name)
+			if err := spread(keywords, written, v); err != nil {
+				return nil, nil, err
 			}
-			keywords.Update(more)
 		case ok:
 			keywords.Set(p.Name, v)
 		case p.Named() && !p.Optional:
@@ -72,9 +74,25 @@ func arrange(params call.Params, given *value.Dict) (positional []value.Value, k
 	if missing != nil {
 		return nil, nil, fmt.Errorf("The following arguments are missing: %s", strings.Join(missing, " "))
 	}
+	// Many functions that have **kwargs in Salt name each keyword here.
+	if more, ok := given.Delete(call.Keywords.Name); ok {
+		if err := spread(keywords, call.Keywords.Name, more); err != nil {
+			return nil, nil, err
+		}
+	}
 	// Salt drops the rest. Here the function takes them, or says that it cannot.
 	keywords.Update(given)
 	return positional, keywords, nil
+}
+
+// spread adds to keywords the mapping that was given as the named argument.
+func spread(keywords *value.Dict, name string, v value.Value) error {
+	more, ok := v.(*value.Dict)
+	if !ok {
+		return fmt.Errorf("'%s' must be a dict.", name)
+	}
+	keywords.Update(more)
+	return nil
 }
 
 // inOrder moves the arguments of the parameters before *args out of keywords.

@@ -127,3 +127,35 @@ func TestSaved(t *testing.T) {
 	}
 	expect(t, r.State("netconfig.saved", "name: "+filepath.Join(t.TempDir(), "x")), false, false, "saltgate:local_paths")
 }
+
+func TestTestInAnyCaseIsADryRun(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	for _, word := range []string{"Test", "TEST"} {
+		expect(t, r.State("netconfig.managed", location+", "+word+": True"), nil, false, "Configuration discarded.")
+	}
+	r.Has(applied, false)
+}
+
+func TestTemplatesComeFromBaseUnlessTheStateSaysOtherwise(t *testing.T) {
+	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{
+		"at.jinja": "snmp-server location base", "dev:at.jinja": "snmp-server location dev",
+		"dev:plain.sls": "at: {netconfig.managed: [template_name: 'salt://at.jinja']}",
+		"dev:own.sls":   "at: {netconfig.managed: [template_name: 'salt://at.jinja', saltenv: {{ saltenv }}]}",
+	}})
+	r.OK("state.apply", "plain", "saltenv=dev")
+	r.Has("location base", true)
+	r.OK("state.apply", "own", "saltenv=dev")
+	r.Has("location dev", true)
+}
+
+func TestADryRunsEditLeavesItsFileAlone(t *testing.T) {
+	shared := t.TempDir()
+	r := nettest.New(t, eos.Personality, miniontest.Options{Config: miniontest.YAML(t, "saltgate: {local_paths: ["+shared+"]}")})
+	path := filepath.Join(shared, "edited.cfg")
+	for _, dry := range []bool{true, false} {
+		r.State("netconfig.replace_pattern", "pattern: location lab, repl: location lon, path: "+path+", test: "+value.Str(dry))
+		if _, err := os.Stat(path); (err != nil) != dry {
+			t.Errorf("with test: %v, got %v", dry, err)
+		}
+	}
+}
