@@ -50,7 +50,7 @@ func legal(text string) string {
 	return text[:len(text)-len(rest)] + mended
 }
 
-// bare reads the text or tag at an offset if it needs no decoding, and returns where it ends. Otherwise it returns from.
+// bare reads the text or tag at an offset if it is that simple, and returns where it ends. Otherwise it returns from.
 func (b *builder) bare(from int) (to int, err error) {
 	rest := b.text[from:]
 	if rest[0] != '<' {
@@ -58,10 +58,11 @@ func (b *builder) bare(from int) (to int, err error) {
 		if end := strings.IndexByte(rest, '<'); end >= 0 {
 			text = rest[:end]
 		}
-		if strings.IndexByte(text, '&') >= 0 || strings.IndexByte(text, '\r') >= 0 || strings.Contains(text, "]]>") {
+		plain, ok := unescape(text)
+		if !ok || strings.IndexByte(text, '\r') >= 0 || strings.Contains(text, "]]>") {
 			return from, nil
 		}
-		b.add(text)
+		b.add(plain)
 		return from + len(text), nil
 	}
 	rest, closes := strings.CutPrefix(rest[1:], "/")
@@ -81,6 +82,27 @@ func (b *builder) bare(from int) (to int, err error) {
 		err = b.end(name, to, to)
 	}
 	return to, err
+}
+
+var entities = map[string]byte{"lt": '<', "gt": '>', "amp": '&', "quot": '"', "apos": '\''}
+
+// unescape knows only the five named entities.
+func unescape(text string) (plain string, ok bool) {
+	before, rest, found := strings.Cut(text, "&")
+	if !found {
+		return text, true
+	}
+	var out strings.Builder
+	for out.Grow(len(text)); found; before, rest, found = strings.Cut(rest, "&") {
+		var name string
+		if name, rest, ok = strings.Cut(rest, ";"); !ok || entities[name] == 0 {
+			return "", false
+		}
+		out.WriteString(before)
+		out.WriteByte(entities[name])
+	}
+	out.WriteString(before)
+	return out.String(), true
 }
 
 func cutName(text string) (name, rest string) {
