@@ -116,7 +116,7 @@ func TestCheckAllowsALinuxHostItsCommandsAndPaths(t *testing.T) {
 	} {
 		site(t, map[string]string{
 			c.file: c.text,
-			"salt/web.sls": "ls: cmd.run\n/etc/motd: {file.managed: [encoding: utf-8]}\na: {file.managed: [backup: minion]}\n" +
+			"salt/web.sls": "ls: cmd.run\nmotd: {file.managed: [encoding: utf-8, names: [/etc/motd: [mode: 644]]]}\na: {file.managed: [backup: minion]}\n" +
 				"b: {file.recurse: [include_empty: True]}\nc: {file.managed: [mode: keep]}",
 			"salt/sw.sls": "ntp: {netconfig.managed: [template_name: 'salt://ntp.j2']}\nls: cmd.run",
 			"salt/ntp.j2": "{{ salt['cmd.run']('date') }}",

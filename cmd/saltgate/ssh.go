@@ -98,7 +98,7 @@ func (f *sshFlags) job(words []string) roster.Job {
 	if f.sshOptions != nil {
 		defaults.Set("ssh_options", value.ListOf(f.sshOptions))
 	}
-	job := roster.Job{User: localUser(), AtOnce: f.atOnce, Login: roster.Login{Defaults: defaults, AcceptNew: f.acceptNew}}
+	job := roster.Job{User: localUser(), AtOnce: f.atOnce, HostsOnly: f.raw, Login: roster.Login{Defaults: defaults, AcceptNew: f.acceptNew}}
 	if job.Call = minion.ParseWords(words[0], words[1:]); f.raw {
 		job.Call = roster.RawCommand(strings.Join(words, " "))
 	}

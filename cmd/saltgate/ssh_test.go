@@ -26,6 +26,9 @@ func TestSSHTakesFlagsAsSaltDoes(t *testing.T) {
 			t.Errorf("%s: got %q, %v", args, out, err)
 		}
 	}
+	if out, err := saltgate(t, "ssh", "a", "-r", "true"); err == nil || !strings.Contains(out, "use net.cli") {
+		t.Errorf("a shell command for a device gives %q, %v", out, err)
+	}
 	if _, err := saltgate(t, "ssh", "--roster=scan", "a", "test.true"); err == nil || !strings.Contains(err.Error(), "flat roster") {
 		t.Errorf("another kind of roster gives %v", err)
 	}

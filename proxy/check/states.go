@@ -106,7 +106,7 @@ func (t *tree) state(f file, d declared) {
 		f.report(d.line, "the state %s is not available. %s", d.function, call.Instead(d.function))
 		return
 	}
-	name, source := d.id, false
+	names, source := []node{d.id}, false
 	for key, val := range d.args.options() {
 		for _, item := range val.items() {
 			f.function(item.line(), run.SlotFunction(item.word()))
@@ -115,7 +115,15 @@ func (t *tree) state(f file, d declared) {
 		switch keyword := key.word(); {
 		case keyword == "":
 		case keyword == "name":
-			name = val
+			names = []node{val}
+		case keyword == "names":
+			names = nil
+			for _, item := range val.items() {
+				for name := range item.pairs() { // One that has arguments of its own.
+					item = name
+				}
+				names = append(names, item)
+			}
 		case !run.Accepts(fn, keyword), filestates.Unsupported(d.function, keyword, given):
 			f.report(key.line(), "%s does not support %s; see sys.state_doc %[1]s", d.function, keyword)
 		case module == "module" && strings.Contains(keyword, "."):
@@ -125,12 +133,19 @@ func (t *tree) state(f file, d declared) {
 			t.argument(f, d, keyword, val)
 		}
 	}
-	switch {
+	for _, name := range names {
+		f.named(d, name, source)
+	}
+}
+
+// named checks what a state does with one of its names. calls is whether its arguments name functions.
+func (f file) named(d declared, name node, calls bool) {
+	switch module := call.Module(d.function); {
 	case module == "cmd":
 		f.command(d.line, d.function)
 	case module == "file", d.function == "netconfig.saved":
 		f.localPath(name)
-	case module == "module" && !source:
+	case module == "module" && !calls:
 		f.function(name.line(), name.word())
 	case d.function == "schedule.present":
 		f.scheduled(d.args)

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,6 +24,8 @@ type Job struct {
 	// AtOnce is how many hosts are worked on at a time.
 	AtOnce int
 	Login  Login
+	// HostsOnly is for a shell command, which a network device's minion would run on the gateway.
+	HostsOnly bool
 }
 
 // RawCommand returns the call that runs a command in a host's shell, as salt-ssh -r does.
@@ -38,7 +41,7 @@ func (s *Site) Run(ctx context.Context, hosts []Host, job Job, done func(id stri
 	var reporting sync.Mutex
 	for _, h := range hosts {
 		group.Go(func() error {
-			result, err := s.runOn(ctx, h, job.Login, order)
+			result, err := s.runOn(ctx, h, job, order)
 			if err != nil {
 				result = minion.Result{Value: "ERROR: " + err.Error(), Retcode: 1}
 			}
@@ -75,8 +78,11 @@ func (m *watchedMaster) fault() error {
 	return nil
 }
 
-func (s *Site) runOn(ctx context.Context, h Host, login Login, order *minion.Order) (minion.Result, error) {
-	cfg, err := s.config(h, login)
+func (s *Site) runOn(ctx context.Context, h Host, job Job, order *minion.Order) (minion.Result, error) {
+	if job.HostsOnly && h.ProxyType() != "linux" {
+		return minion.Result{}, errors.New("a network device has no shell for -r; use net.cli")
+	}
+	cfg, err := s.config(h, job.Login)
 	if err == nil {
 		err = context.Cause(ctx)
 	}

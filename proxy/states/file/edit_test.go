@@ -41,3 +41,15 @@ func TestEditsKeepAFilesLineEndsAndMark(t *testing.T) {
 		t.Errorf("the backup is %v, %v", backup, err)
 	}
 }
+
+func TestAHiddenDiffShowsNoContent(t *testing.T) {
+	dir := t.TempDir()
+	m := miniontest.New(t, miniontest.Options{Config: value.DictOf("saltgate", value.DictOf("local_paths", value.NewList(dir)))})
+	m.Salt("state.single", "file.managed", dir+"/key", "contents=old")
+	for _, option := range []string{"show_changes", "show_diff"} {
+		got := value.Str(m.Salt("state.single", "file.managed", dir+"/key", "contents=s3cret"+option, option+"=False").Value)
+		if strings.Contains(got, "s3cret") || !strings.Contains(got, "<show_changes=False>") {
+			t.Errorf("%s: %s", option, got)
+		}
+	}
+}

@@ -247,7 +247,7 @@ func (m management) diff(old, content string) string {
 	switch {
 	case m.Text("template") != "" && value.Truthy(m.Job.Opt("obfuscate_templates")):
 		return "<Obfuscated Template>"
-	case !m.Flag("show_changes"):
+	case !m.Flag("show_changes"), m.Keywords.At("show_diff") == false: // Its former name still guards secrets in older trees.
 		return "<show_changes=False>"
 	case binary(old) && binary(content):
 		return "Replace binary file"
