@@ -62,7 +62,7 @@ func programOf(command []string) (program string, args []string) {
 	return "", nil
 }
 
-// proxyFlags knows the flags that take no value. Like Salt, it takes the start of a name for the name.
+// proxyFlags knows the short flags, and those that take no value. Like Salt, it takes the start of a name for the name.
 func proxyFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -76,6 +76,8 @@ func proxyFlags() *pflag.FlagSet {
 		return pflag.NormalizedName(name)
 	})
 	flags.BoolP("daemon", "d", false, "")
+	flags.StringP("log-level", "l", "", "")
+	flags.StringP("user", "u", "", "")
 	flags.Bool("pprof", false, "")
 	flags.Bool("disable-keepalive", false, "")
 	return flags
