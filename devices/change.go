@@ -15,6 +15,8 @@ const MaxCandidate = 32 << 20
 
 // Change is configuration to load.
 type Change struct {
+	// JID, if set, lets Hold tell the rest of a dropped change from a new one.
+	JID string
 	// Candidates are loaded in order.
 	Candidates []drivers.Candidate
 	// Derive, if set, makes one more from what it reads on the device. It runs

@@ -24,6 +24,8 @@ type holding struct {
 	locked bool
 	// lost says why a loaded candidate went, until somebody has been told.
 	lost string
+	// cutOff is the last job that was told of a dropped candidate. Its later loads are the tail of that change.
+	cutOff string
 	// idle means that the last Hold found nothing to change.
 	idle bool
 }
@@ -70,8 +72,14 @@ func (h *holding) reportLoss() error {
 // drops the whole candidate.
 func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
 	return d.changing(ctx, func(ctx context.Context) (Result, error) {
-		candidates, err := d.candidates(ctx, change)
 		// Going on after a loss would have the next commit apply the tail of a change.
+		if change.JID != "" && change.JID == d.holding.cutOff {
+			return Result{}, fmt.Errorf("%w: the one that this job was adding to has been dropped; load all of it again, in a new job", ErrNothingHeld)
+		}
+		if d.holding.lost != "" {
+			d.holding.cutOff = change.JID
+		}
+		candidates, err := d.candidates(ctx, change)
 		if err = errors.Join(err, d.holding.reportLoss()); err != nil {
 			return Result{}, err
 		}
@@ -81,6 +89,7 @@ func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
 			return Result{}, err
 		}
 		if err = c.load(ctx, candidates, change.Check); err != nil && adding {
+			d.holding.cutOff = change.JID
 			err = fmt.Errorf("%w; the whole held candidate has been dropped", err)
 		}
 		if err != nil || c.diff == "" {

@@ -73,7 +73,7 @@ func Load(ctx context.Context, j *call.Job, c Change) (loaded Loaded) {
 }
 
 func (c *Change) run(ctx context.Context, device *devices.Device, by devices.Origin, dryRun bool) (devices.Result, error) {
-	var change devices.Change
+	change := devices.Change{JID: by.JID}
 	if c.Build == nil {
 		if err := RefuseMasks(c.Text); err != nil {
 			return devices.Result{}, err

@@ -141,7 +141,7 @@ func load(ctx context.Context, j *call.Job, a call.Args) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	change := devices.Change{Candidates: []drivers.Candidate{c}}
+	change := devices.Change{JID: j.JID, Candidates: []drivers.Candidate{c}}
 	result, err := apply(ctx, j, "load", change, func(d *devices.Device) (devices.Result, error) { return d.Hold(ctx, change) })
 	switch {
 	case result.Diff == "":

@@ -159,3 +159,20 @@ func TestADryRunsEditLeavesItsFileAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTailOfADroppedCandidateIsNotCommitted(t *testing.T) {
+	const sls = `
+{% for text in ['ntp server 192.0.2.1', pillar.middle, 'ntp server 192.0.2.3'] %}
+{{ text }}:
+  netconfig.managed: [template_source: {{ text }}, commit: False]
+{% endfor %}
+commit:
+  module.run: [net.commit: []]
+`
+	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{"ntp.sls": sls}})
+	r.Fails("load all of it again", "state.apply", "ntp", "pillar={middle: bogus}")
+	r.OK("state.apply", "ntp", "pillar={middle: ntp server 192.0.2.2}")
+	for _, host := range []string{"1", "2", "3"} {
+		r.Has("ntp server 192.0.2."+host+"\n", true)
+	}
+}
