@@ -25,7 +25,7 @@ type Reply struct {
 func (d *Driver) newReply(r Request, response *rest.Response) *Reply {
 	reply := &Reply{*response, r, d.credentials, retryAfter(response.Header)}
 	reply.Body = strings.ToValidUTF8(reply.Body, "\uFFFD")
-	if !reply.OK() || reply.isPage() {
+	if !reply.OK() || reply.IsPage() {
 		reply.Body = d.credentials.scrub(reply.Body)
 	}
 	return reply
@@ -64,8 +64,8 @@ func (r *Reply) startsWith(characters string) bool {
 	return body != "" && strings.Contains(characters, body[:1])
 }
 
-// isPage reports whether the body is meant for a browser, as that of a login form or a web server's error is.
-func (r *Reply) isPage() bool {
+// IsPage reports whether the body is meant for a browser, as that of a login form or a web server's error is.
+func (r *Reply) IsPage() bool {
 	return r.startsWith("<") && strings.Contains(r.contentType(), "html")
 }
 
@@ -76,7 +76,7 @@ func (r *Reply) IsJSON() bool {
 
 // JSON returns the body of a success, which must be JSON.
 func (r *Reply) JSON() (value.Value, error) {
-	if !r.OK() || r.isPage() {
+	if !r.OK() || r.IsPage() {
 		return nil, r.Err()
 	}
 	v, err := pyjson.Loads(r.Body)
@@ -89,7 +89,7 @@ func (r *Reply) JSON() (value.Value, error) {
 // Err says why the reply is no success, or returns nil.
 func (r *Reply) Err() error {
 	switch {
-	case r.isPage():
+	case r.IsPage():
 		return r.errorf("the reply is an HTML page, not JSON: %s", r.excerpt())
 	case r.OK():
 		return nil
@@ -131,7 +131,7 @@ var markup = regexp.MustCompile(`(?is)<(?:script|style)\b.*?(?:</(?:script|style
 // excerpt is the start of the body, on one line.
 func (r *Reply) excerpt() string {
 	text := r.credentials.scrub(r.Body)
-	if text = text[:min(len(text), 16<<10)]; r.isPage() {
+	if text = text[:min(len(text), 16<<10)]; r.IsPage() {
 		text = markup.ReplaceAllString(text, " ")
 	}
 	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(text), " "))

@@ -144,7 +144,8 @@ func (d *Driver) Probe(ctx context.Context) error {
 func Absent(r *restapi.Reply) bool {
 	switch r.Status {
 	case http.StatusNoContent, http.StatusNotFound:
-		return true
+		// A page comes from the web server in front, as when RESTCONF is off.
+		return !r.IsPage()
 	case http.StatusBadRequest, http.StatusConflict:
 		faults := r.Faults()
 		return len(faults) > 0 && (faults[0].Tag == "data-missing" || faults[0].Tag == "invalid-value")

@@ -77,6 +77,18 @@ func TestAWebPageIsNoServer(t *testing.T) {
 	}
 }
 
+func TestAWebServersNotFoundIsNoMissingData(t *testing.T) {
+	for body, want := range map[string]bool{"": true, `{"ietf-restconf:errors": {}}`: true, "<html><title>404 Not Found</title>": false} {
+		d := device(t, "restconf", func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusNotFound)
+			_, _ = io.WriteString(w, body)
+		})
+		if reply, err := d.Send(t.Context(), restapi.Request{Method: http.MethodGet, Path: "restconf/data/a"}); err != nil || Absent(reply) != want {
+			t.Errorf("%q gave %+v, %v", body, reply, err)
+		}
+	}
+}
+
 func TestHostname(t *testing.T) {
 	for hostname, want := range map[string]string{
 		"sw1": "sw1:443", "sw1:8443": "sw1:8443", "2001:db8::1": "[2001:db8::1]:443", "[2001:db8::1]:80": "[2001:db8::1]:80",
