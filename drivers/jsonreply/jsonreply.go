@@ -27,14 +27,12 @@ type Object struct {
 }
 
 type reply struct {
-	splitter
 	command string
 	err     error
 }
 
 type field struct {
-	key string
-	span
+	key, raw string
 }
 
 // maxDepth keeps the validator's recursion short.
@@ -71,11 +69,10 @@ func tooDeep(text string) bool {
 // Read returns the object that a command gave. The text must be Valid, or a part of one that is.
 func Read(command, text string) Object {
 	r := &reply{command: command}
-	return r.object(span{raw: strings.TrimSpace(text)}, nil)
+	return r.object(strings.TrimSpace(text), nil)
 }
 
-func (r *reply) object(whole span, reuse []field) Object {
-	raw := whole.raw
+func (r *reply) object(raw string, reuse []field) Object {
 	o := Object{reply: r, raw: raw, fields: reuse[:0]}
 	if !strings.HasPrefix(raw, "{") {
 		o.Fail("an object")
@@ -85,9 +82,9 @@ func (r *reply) object(whole span, reuse []field) Object {
 		const usualField, mostFields = 20, 32
 		o.fields = make([]field, 0, min(len(raw)/usualField+1, mostFields))
 	}
-	for key, value := range r.members(whole) {
-		if value.raw != "null" {
-			o.fields = append(o.fields, field{unquote(key), value})
+	for key, value := range members(raw) {
+		if value != "null" {
+			o.fields = append(o.fields, field{key, value})
 		}
 	}
 	return o
@@ -110,15 +107,13 @@ func (o Object) Maybe() Object {
 }
 
 // Raw returns a field's JSON, or "" if it is missing, which is no error.
-func (o Object) Raw(key string) string { return o.find(key).raw }
-
-func (o *Object) find(key string) span {
+func (o Object) Raw(key string) string {
 	for i := range o.fields {
 		if o.fields[i].key == key {
-			return o.fields[i].span
+			return o.fields[i].raw
 		}
 	}
-	return span{}
+	return ""
 }
 
 // MostRows is at least the number of objects nested in o, for sizing a table at once.
@@ -127,9 +122,9 @@ func (o Object) MostRows() int { return min(strings.Count(o.raw, "{"), 1<<20) }
 // Has reports whether the field is there.
 func (o Object) Has(key string) bool { return o.Raw(key) != "" }
 
-func (o *Object) need(key string) span {
-	found := o.find(key)
-	if found.raw == "" && !o.lenient {
+func (o *Object) need(key string) string {
+	found := o.Raw(key)
+	if found == "" && !o.lenient {
 		o.Fail(strconv.Quote(key))
 	}
 	return found
@@ -154,7 +149,7 @@ func scalar(raw string) (string, bool) {
 }
 
 func convert[T any](o Object, key string, parse func(string) (T, error)) (v T) {
-	raw := o.need(key).raw
+	raw := o.need(key)
 	if raw == "" {
 		return v
 	}
@@ -240,7 +235,7 @@ func (o Object) IP(key string) string {
 // Object reads a nested object. A missing one stays as lenient as its parent.
 func (o Object) Object(key string) Object {
 	found := o.need(key)
-	if found.raw == "" {
+	if found == "" {
 		return Object{reply: o.reply, raw: o.raw, lenient: o.lenient}
 	}
 	return o.reply.object(found, nil)
@@ -259,24 +254,38 @@ func (o Object) Keys() []string {
 func (o Object) Members(key string) iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
 		found := o.need(key)
-		if found.raw != "" && found.raw[0] != '{' {
+		if found != "" && found[0] != '{' {
 			o.Fail(strconv.Quote(key))
 			return
 		}
 		var member Object
-		for name, value := range o.reply.members(found) {
-			if member = o.reply.object(value, member.fields); o.Err() != nil || !yield(own(unquote(name)), member) {
+		for name, value := range members(found) {
+			if member = o.reply.object(value, member.fields); o.Err() != nil || !yield(own(name), member) {
 				return
 			}
 		}
 	}
 }
 
+// members yields the JSON of each value in an object, with its key, or in a list.
+func members(container string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		gjson.Result{Type: gjson.JSON, Raw: container}.ForEach(func(key, value gjson.Result) bool { return yield(key.Str, value.Raw) })
+	}
+}
+
 // Items yields the JSON of each item of a list. Anything else counts as a list of one.
 func Items(raw string) iter.Seq[string] {
+	raw = strings.TrimSpace(raw)
 	return func(yield func(string) bool) {
-		for item := range new(splitter).items(span{raw: strings.TrimSpace(raw)}) {
-			if !yield(item.raw) {
+		if !strings.HasPrefix(raw, "[") {
+			if raw != "" {
+				yield(raw)
+			}
+			return
+		}
+		for _, item := range members(raw) {
+			if !yield(item) {
 				return
 			}
 		}
@@ -287,7 +296,7 @@ func Items(raw string) iter.Seq[string] {
 func (o Object) List(key string) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
 		var item Object
-		for found := range o.reply.items(o.need(key)) {
+		for found := range Items(o.need(key)) {
 			if item = o.reply.object(found, item.fields); o.Err() != nil || !yield(item) {
 				return
 			}
@@ -298,7 +307,7 @@ func (o Object) List(key string) iter.Seq[Object] {
 // Texts reads a list of strings, or a lone one.
 func (o Object) Texts(key string) []string {
 	var texts []string
-	for raw := range Items(o.need(key).raw) {
+	for raw := range Items(o.need(key)) {
 		text, ok := scalar(raw)
 		if !ok {
 			o.Fail(strconv.Quote(key))

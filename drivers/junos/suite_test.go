@@ -115,8 +115,4 @@ func TestRecordings(t *testing.T) {
 	})
 }
 
-func BenchmarkGetters(b *testing.B) {
-	drivertest.BenchmarkGetters(b, suite(nil), drivertest.Comparison{})
-}
-
 func BenchmarkChange(b *testing.B) { drivertest.BenchmarkChange(b, suite(nil)) }

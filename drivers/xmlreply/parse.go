@@ -1,10 +1,13 @@
 package xmlreply
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -17,33 +20,47 @@ const (
 )
 
 // Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
-func Parse(text string) (*Node, error) { return parse(text, (*builder).bare) }
-
-// parse tries shortcut at each place, before the library.
-func parse(text string, shortcut func(*builder, int) (int, error)) (*Node, error) {
+func Parse(text string) (*Node, error) {
 	b := &builder{expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
 	if b.expected > maxElements && b.expected-strings.Count(text, "</") > maxElements {
 		return nil, fmt.Errorf("the XML is past the limit of %d million elements", maxElements/1_000_000)
 	}
 	b.text = legal(text)
-	for from := 0; from < len(b.text); {
-		to, err := shortcut(b, from)
-		if to == from {
-			to, err = b.decode(from)
+	decoder := xml.NewDecoder(strings.NewReader(b.text))
+	// NETCONF is UTF-8, whatever a device declares.
+	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
+	for {
+		from := int(decoder.InputOffset())
+		token, err := decoder.RawToken()
+		switch token := token.(type) {
+		case xml.StartElement:
+			err = b.start(token.Name, token.Attr, from, int(decoder.InputOffset()))
+		case xml.CharData:
+			b.add(token, b.text[from:decoder.InputOffset()])
+		case xml.EndElement:
+			err = b.end(token.Name, from, int(decoder.InputOffset()))
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
+			return b.root()
+		} else if err != nil {
 			return nil, err
 		}
-		from = to
 	}
-	return b.root()
+}
+
+// legal replaces the bytes that XML does not allow.
+func legal(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !Allows(r) {
+			return utf8.RuneError
+		}
+		return r
+	}, text)
 }
 
 // builder makes the tree. The open elements share one stack for their children, and one for their text after its first piece.
 type builder struct {
 	text    string
-	reader  *strings.Reader
-	decoder *xml.Decoder
 	failure *error
 	// expected is no less than the number of elements.
 	expected int
@@ -80,12 +97,14 @@ func (b *builder) start(name xml.Name, attrs []xml.Attr, from, to int) error {
 	return nil
 }
 
-// add takes a piece of text, unless it is the indent after a child.
-func (b *builder) add(text string) {
+// add takes a piece of text, unless it is the indent after a child. Where decoding changed nothing, the reply's memory is shared.
+func (b *builder) add(text []byte, written string) {
 	switch top := &b.open[len(b.open)-1]; {
-	case len(b.children) > top.children && strings.TrimSpace(text) == "":
+	case len(b.children) > top.children && len(bytes.TrimSpace(text)) == 0:
+	case top.Content == "" && string(text) == written:
+		top.Content = written
 	case top.Content == "":
-		top.Content = text
+		top.Content = string(text)
 	default:
 		b.content = append(b.content, text...)
 	}

@@ -1,8 +1,6 @@
 package xmlreply
 
 import (
-	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 )
@@ -89,10 +87,6 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := Parse(text)
-		want, wantErr := parse(text, func(_ *builder, from int) (int, error) { return from, nil })
-		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !reflect.DeepEqual(root, want) {
-			t.Errorf("%q gives %q, %v, and by the library alone %q, %v", text, root.Format(), err, want.Format(), wantErr)
-		}
 		if err != nil {
 			return
 		}
