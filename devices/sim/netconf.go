@@ -10,9 +10,10 @@ import (
 	"saltgate/drivers/xmlreply"
 )
 
+const netconfNamespace = "urn:ietf:params:xml:ns:netconf:base:1.0"
+
+// The base capabilities.
 const (
-	netconfNamespace = "urn:ietf:params:xml:ns:netconf:base:1.0"
-	// NETCONF10 and NETCONF11 are the base capabilities.
 	NETCONF10 = "urn:ietf:params:netconf:base:1.0"
 	NETCONF11 = "urn:ietf:params:netconf:base:1.1"
 )
