@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -75,6 +76,7 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 func benchmarkGetter(b *testing.B, driver drivers.Driver, name string, args map[string]any) float64 {
 	b.ReportAllocs()
 	callGetter(b, driver, name, args) // The first call compiles patterns, which a proxy pays for once.
+	runtime.GC()                      // The last getter's garbage is not this one's cost.
 	before := cpuTime(b)
 	for b.Loop() {
 		value.Of(callGetter(b, driver, name, args))

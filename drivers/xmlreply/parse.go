@@ -1,13 +1,14 @@
 package xmlreply
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/tdewolff/parse/v2"
+	xmllex "github.com/tdewolff/parse/v2/xml"
 )
 
 const (
@@ -19,121 +20,104 @@ const (
 	batch = 128
 )
 
-// Parse reads a document, and returns its root. Bytes that XML does not allow are replaced.
+// Parse reads a document that must be well-formed, such as one that we are to send, and returns its root.
+// Bytes that XML does not allow are replaced.
 func Parse(text string) (*Node, error) {
-	b := &builder{expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
-	if b.expected > maxElements && b.expected-strings.Count(text, "</") > maxElements {
-		return nil, fmt.Errorf("the XML is past the limit of %d million elements", maxElements/1_000_000)
+	text = legal(text)
+	if err := checkSize(text); err != nil {
+		return nil, err
 	}
-	b.text = legal(text)
-	decoder := xml.NewDecoder(strings.NewReader(b.text))
-	// NETCONF is UTF-8, whatever a device declares.
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	// NETCONF is UTF-8, whatever is declared.
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
 	for {
-		from := int(decoder.InputOffset())
-		token, err := decoder.RawToken()
-		switch token := token.(type) {
-		case xml.StartElement:
-			err = b.start(token.Name, token.Attr, from, int(decoder.InputOffset()))
-		case xml.CharData:
-			b.add(token, b.text[from:decoder.InputOffset()])
-		case xml.EndElement:
-			err = b.end(token.Name, from, int(decoder.InputOffset()))
-		}
-		if errors.Is(err, io.EOF) {
-			return b.root()
+		if _, err := decoder.RawToken(); errors.Is(err, io.EOF) {
+			return ParseReply(text)
 		} else if err != nil {
 			return nil, err
 		}
 	}
 }
 
-// legal replaces the bytes that XML does not allow.
-func legal(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !Allows(r) {
-			return utf8.RuneError
+// ParseReply is Parse for what a device sends. It is several times as fast, and
+// refuses only what would change the tree: tags that do not pair, and entities that it cannot read.
+func ParseReply(text string) (*Node, error) {
+	if err := checkSize(text); err != nil {
+		return nil, err
+	}
+	b := &builder{text: legal(text), expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
+	input := parse.NewInputBytes(append(make([]byte, 0, len(b.text)+1), b.text...))
+	lexer := xmllex.NewLexer(input)
+	for {
+		from := input.Offset()
+		kind, _ := lexer.Next()
+		if kind == xmllex.ErrorToken {
+			return b.root()
 		}
-		return r
-	}, text)
+		if err := b.take(lexer, kind, from, input.Offset()); err != nil {
+			return nil, fmt.Errorf("the XML is broken on line %d: %w", 1+strings.Count(b.text[:from], "\n"), err)
+		}
+	}
 }
 
-// builder makes the tree. The open elements share one stack for their children, and one for their text after its first piece.
-type builder struct {
-	text    string
-	failure *error
-	// expected is no less than the number of elements.
-	expected int
-	// spare and lists are allocated in batches, for nodes and for their Children.
-	spare    []Node
-	lists    []*Node
-	open     []opened
-	children []*Node
-	content  []byte
-}
-
-// opened is an element, and where its parts begin in the text and on the stacks.
-type opened struct {
-	*Node
-	outer, inner      int
-	children, content int
-}
-
-func (b *builder) start(name xml.Name, attrs []xml.Attr, from, to int) error {
-	if len(b.open) > maxDepth {
-		return fmt.Errorf("the XML is nested past the limit of %d levels", maxDepth)
+func checkSize(text string) error {
+	if len(text) > maxElements && strings.Count(text, "<")-strings.Count(text, "</") > maxElements {
+		return fmt.Errorf("the XML is past the limit of %d million elements", maxElements/1_000_000)
 	}
-	if len(b.spare) == 0 {
-		b.spare = make([]Node, min(b.expected/2+1, batch))
-	}
-	n := &b.spare[0]
-	b.spare = b.spare[1:]
-	n.Name, n.Prefix, n.Parent, n.failure = name.Local, name.Space, b.open[len(b.open)-1].Node, b.failure
-	if len(attrs) > 0 {
-		n.Attrs = attrs
-	}
-	b.children = append(b.children, n)
-	b.open = append(b.open, opened{n, from, to, len(b.children), len(b.content)})
 	return nil
 }
 
-// add takes a piece of text, unless it is the indent after a child. Where decoding changed nothing, the reply's memory is shared.
-func (b *builder) add(text []byte, written string) {
-	switch top := &b.open[len(b.open)-1]; {
-	case len(b.children) > top.children && len(bytes.TrimSpace(text)) == 0:
-	case top.Content == "" && string(text) == written:
-		top.Content = written
-	case top.Content == "":
-		top.Content = string(text)
-	default:
-		b.content = append(b.content, text...)
-	}
-}
-
-func (b *builder) end(name xml.Name, from, to int) error {
-	top := &b.open[len(b.open)-1]
-	if name.Local != top.Name || name.Space != top.Prefix {
-		return fmt.Errorf("the XML is broken: <%s> is closed by </%s>", top.Name, name.Local)
-	}
-	top.Inner, top.Outer = b.text[top.inner:from], b.text[top.outer:to]
-	if more := b.content[top.content:]; len(more) > 0 {
-		top.Content += string(more)
-	}
-	if count := len(b.children) - top.children; count > 0 {
-		if len(b.lists) < count {
-			b.lists = make([]*Node, max(count, min(b.expected, batch)))
+// take adds the token between two offsets to the tree.
+func (b *builder) take(lexer *xmllex.Lexer, kind xmllex.TokenType, from, to int) (err error) {
+	token := b.text[from:to]
+	switch kind {
+	case xmllex.StartTagPIToken:
+		b.tag, b.instruction = tag{}, true
+	case xmllex.StartTagToken:
+		b.tag, b.instruction = tag{name: nameOf(token[1:]), from: from}, false
+	case xmllex.AttributeToken:
+		if b.instruction {
+			// The lexer would read on to a closing quote, and XML does not.
+			if strings.Contains(token, "?>") {
+				return errors.New("a quote is left open in <?...?>")
+			}
+			return nil
 		}
-		top.Children, b.lists = b.lists[:count:count], b.lists[count:]
-		copy(top.Children, b.children[top.children:])
+		attr := xml.Attr{Name: nameOf(string(lexer.Text()))}
+		quoted := lexer.AttrVal()
+		if len(quoted) < 2 || quoted[0] != '"' && quoted[0] != '\'' {
+			return fmt.Errorf("the attribute %s has no value in quotes", attr.Name.Local)
+		}
+		attr.Value, err = unescape(string(quoted[1 : len(quoted)-1]))
+		b.tag.attrs = append(b.tag.attrs, attr)
+	case xmllex.StartTagCloseToken, xmllex.StartTagCloseVoidToken, xmllex.StartTagClosePIToken:
+		if b.instruction != (kind == xmllex.StartTagClosePIToken) {
+			return fmt.Errorf("a tag ends with %s", strings.TrimSpace(token))
+		} else if b.instruction {
+			return nil
+		}
+		if err = b.start(b.tag, to); err == nil && kind == xmllex.StartTagCloseVoidToken {
+			err = b.end(b.tag.name, to, to)
+		}
+	case xmllex.EndTagToken:
+		if !strings.HasSuffix(token, ">") {
+			return io.ErrUnexpectedEOF
+		}
+		err = b.end(nameOf(token[2:2+len(lexer.Text())]), from, to)
+	case xmllex.TextToken:
+		token, err = unescape(unixLines(token))
+		b.add(token)
+	case xmllex.CDATAToken:
+		b.add(unixLines(string(lexer.Text())))
+	case xmllex.DOCTYPEToken:
+		err = errors.New("NETCONF allows no DOCTYPE")
 	}
-	b.open, b.children, b.content = b.open[:len(b.open)-1], b.children[:top.children], b.content[:top.content]
-	return nil
+	return err
 }
 
-func (b *builder) root() (*Node, error) {
-	if len(b.open) > 1 || len(b.children) != 1 {
-		return nil, errors.New("the XML is not one whole element")
+func nameOf(written string) xml.Name {
+	if prefix, local, found := strings.Cut(written, ":"); found && prefix != "" && local != "" {
+		return xml.Name{Space: prefix, Local: local}
 	}
-	b.children[0].Parent = nil
-	return b.children[0], nil
+	return xml.Name{Local: written}
 }

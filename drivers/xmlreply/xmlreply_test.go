@@ -1,6 +1,10 @@
 package xmlreply
 
 import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
 	"strings"
 	"testing"
 )
@@ -76,19 +80,68 @@ func TestASyntaxErrorNamesItsLine(t *testing.T) {
 	}
 }
 
+func TestABrokenReplyIsRefused(t *testing.T) {
+	for _, broken := range []string{"", "<a>", "<a></b>", "<a></a", "</>", "<a/><b/>", "<a k=1/>", "<a>R&D</a>", "<a>&nbsp;</a>", "<!DOCTYPE a><a/>", "<a><![CDATA[</a>"} {
+		if _, err := ParseReply(broken); err == nil {
+			t.Errorf("%q parses", broken)
+		}
+	}
+}
+
+// outline lists the tags, and the text of each element that has no children. White space in attributes is made alike.
+func outline(n *Node) string {
+	text := fmt.Sprint("<", n.Prefix, ":", n.Name, strings.Fields(fmt.Sprint(n.Attrs)), ">")
+	for _, child := range n.Children {
+		text += outline(child)
+	}
+	if len(n.Children) == 0 {
+		text += n.Content
+	}
+	return text + "</>"
+}
+
+func outlineByLibrary(t *testing.T, text string) (all string) {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	for content, leaf := "", false; ; {
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			return all
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			all += fmt.Sprint("<", token.Name.Space, ":", token.Name.Local, strings.Fields(fmt.Sprint(token.Attr)), ">")
+			content, leaf = "", true
+		case xml.CharData:
+			content += string(token)
+		case xml.EndElement:
+			if leaf {
+				all += content
+			}
+			all, leaf = all+"</>", false
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("<a x='1'>&lt;<p:b/><c>1</c></a>")
 	for _, text := range []string{
 		"<?xml version='1.0' encoding='x'?>\n<a>\n<b k='/'>1\r\n2</b><c k='1'/>x&amp;<![CDATA[]]>y<!-- z --><d /></a >&#10;", "<a>\n\n<b>]]></b></a>",
 		"<a>\n<b>\n&nbsp;</b></a>", "<a><1/></a>", "<a:b:c/>", "<a:/>", "<:a/>", "<a:1/>", "<a></a/>", "<é>12345678\xff</é>", "<a>&lt;", "<a><",
 		"<a>1&amp;lt;&quot;2&apos;&gt;3</a>", "<a>&lt</a>", "<a>&lt;&#65;</a>",
+		`<a><?p k="?><b/><?p "?></a>`, "<a><?p ><b/>?></a>", "<a k='&#x41;\n'>&#133;</a>",
 	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = ParseReply(text)
 		root, err := Parse(text)
 		if err != nil {
 			return
+		}
+		if got, want := outline(root), outlineByLibrary(t, root.Outer); got != want {
+			t.Errorf("%q reads as %q, and by encoding/xml as %q", text, got, want)
 		}
 		if again, err := Parse(root.Outer); err != nil || again.Name != root.Name || again.Inner != root.Inner {
 			t.Errorf("%q does not read the same a second time: %v", text, err)

@@ -51,9 +51,9 @@ func (t *transport) read() (*xmlreply.Node, error) {
 		return nil, t.fail(err)
 	}
 	t.note(message)
-	root, err := xmlreply.Parse(message)
+	root, err := xmlreply.ParseReply(message)
 	if err != nil && t.mend != nil {
-		root, err = xmlreply.Parse(t.mend(message))
+		root, err = xmlreply.ParseReply(t.mend(message))
 	}
 	return root, t.fail(err)
 }
