@@ -60,7 +60,9 @@ func harmlessStage(words []string, inPattern bool) bool {
 	switch {
 	case len(words) == 0:
 		return true
-	case abbreviates(words[0], 1, "include", "exclude", "begin", "section", "count"):
+	case abbreviates(words[0], 1, "include", "exclude", "begin", "count"):
+		return true
+	case abbreviates(words[0], 2, "section"): // On Junos, "s" alone is save.
 		return true
 	case slices.Contains([]string{
 		"compare", "display", "egrep", "except", "find", "grep", "head", "json", "json-pretty",

@@ -14,7 +14,7 @@ func TestOnlyKnownCommandsCountAsReading(t *testing.T) {
 	for _, command := range []string{
 		"conf t", "configure replace flash:x", "hostname x", "write", "reload", "clear counters", "copy run start", "set system x", "s", "dis",
 		"sh -c reboot", "sh /tmp/apply", "sh apply.sh", "shutdown", "bash", "request system reboot", "show version\nconf t", "show version\rconf t", "show version ; conf t",
-		"show run > flash:x", "show run | redirect flash:x", "show run | tee flash:x", "show run | append flash:x", "show run|save x",
+		"show run > flash:x", "show run | redirect flash:x", "show run | tee flash:x", "show run | append flash:x", "show run|save x", "show configuration | s x",
 		"show run | i a | tee flash:x", "show run | i a|tee flash:x", "show run | sed 's/^/no /' | vsh", "show run | i a|vsh", "show run | grep $(reboot)",
 	} {
 		if onlyReads(command) {
