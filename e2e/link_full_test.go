@@ -69,7 +69,7 @@ func TestFullPoolOutlivesRotationRevocationAndRestart(t *testing.T) {
 			m.Delete(t, revoked)
 			m.Rotate(t)
 			m.Run(t, lab.Job{Target: "*", Fun: "grains.setval", Args: []any{"touched", true}})
-			p.WaitLog(t, "a job was not run")
+			p.WaitLog(t, "the master no longer accepts this minion")
 			m.Accept(t, revoked)
 			m.WaitAnswering(t, revoked)
 			if got := m.Call(t, revoked, "grains.get", "touched"); got.Value != "" {
