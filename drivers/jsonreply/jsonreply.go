@@ -31,9 +31,7 @@ type reply struct {
 	err     error
 }
 
-type field struct {
-	key, raw string
-}
+type field struct{ key, raw string }
 
 // maxDepth keeps the validator's recursion short.
 const maxDepth = 200
@@ -82,11 +80,12 @@ func (r *reply) object(raw string, reuse []field) Object {
 		const usualField, mostFields = 20, 32
 		o.fields = make([]field, 0, min(len(raw)/usualField+1, mostFields))
 	}
-	for key, value := range members(raw) {
-		if value != "null" {
-			o.fields = append(o.fields, field{key, value})
+	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
+		if value.Type != gjson.Null {
+			o.fields = append(o.fields, field{key.Str, value.Raw})
 		}
-	}
+		return true
+	})
 	return o
 }
 
@@ -123,11 +122,11 @@ func (o Object) MostRows() int { return min(strings.Count(o.raw, "{"), 1<<20) }
 func (o Object) Has(key string) bool { return o.Raw(key) != "" }
 
 func (o *Object) need(key string) string {
-	found := o.Raw(key)
-	if found == "" && !o.lenient {
+	raw := o.Raw(key)
+	if raw == "" && !o.lenient {
 		o.Fail(strconv.Quote(key))
 	}
-	return found
+	return raw
 }
 
 func unquote(quoted string) string {
@@ -234,11 +233,11 @@ func (o Object) IP(key string) string {
 
 // Object reads a nested object. A missing one stays as lenient as its parent.
 func (o Object) Object(key string) Object {
-	found := o.need(key)
-	if found == "" {
+	raw := o.need(key)
+	if raw == "" {
 		return Object{reply: o.reply, raw: o.raw, lenient: o.lenient}
 	}
-	return o.reply.object(found, nil)
+	return o.reply.object(raw, nil)
 }
 
 // Keys returns the names of the fields.
@@ -253,41 +252,26 @@ func (o Object) Keys() []string {
 // Members yields the objects in a nested object, by name. Each is only valid until the next.
 func (o Object) Members(key string) iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
-		found := o.need(key)
-		if found != "" && found[0] != '{' {
+		raw := o.need(key)
+		if raw != "" && raw[0] != '{' {
 			o.Fail(strconv.Quote(key))
 			return
 		}
 		var member Object
-		for name, value := range members(found) {
-			if member = o.reply.object(value, member.fields); o.Err() != nil || !yield(own(name), member) {
-				return
-			}
-		}
-	}
-}
-
-// members yields the JSON of each value in an object, with its key, or in a list.
-func members(container string) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		gjson.Result{Type: gjson.JSON, Raw: container}.ForEach(func(key, value gjson.Result) bool { return yield(key.Str, value.Raw) })
+		gjson.Parse(raw).ForEach(func(name, value gjson.Result) bool {
+			member = o.reply.object(value.Raw, member.fields)
+			return o.Err() == nil && yield(own(name.Str), member)
+		})
 	}
 }
 
 // Items yields the JSON of each item of a list. Anything else counts as a list of one.
 func Items(raw string) iter.Seq[string] {
-	raw = strings.TrimSpace(raw)
 	return func(yield func(string) bool) {
-		if !strings.HasPrefix(raw, "[") {
-			if raw != "" {
-				yield(raw)
-			}
-			return
-		}
-		for _, item := range members(raw) {
-			if !yield(item) {
-				return
-			}
+		if strings.HasPrefix(raw, "[") {
+			gjson.Parse(raw).ForEach(func(_, value gjson.Result) bool { return yield(value.Raw) })
+		} else if raw != "" {
+			yield(raw)
 		}
 	}
 }
@@ -296,8 +280,8 @@ func Items(raw string) iter.Seq[string] {
 func (o Object) List(key string) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
 		var item Object
-		for found := range Items(o.need(key)) {
-			if item = o.reply.object(found, item.fields); o.Err() != nil || !yield(item) {
+		for raw := range Items(o.need(key)) {
+			if item = o.reply.object(raw, item.fields); o.Err() != nil || !yield(item) {
 				return
 			}
 		}
