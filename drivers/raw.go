@@ -3,7 +3,14 @@ package drivers
 import (
 	"context"
 	"encoding/json"
+
+	"saltgate/internal/value"
 )
+
+// PyEZFactsGetter is a platform that has the facts of Salt's junos proxy type.
+type PyEZFactsGetter interface {
+	PyEZFacts(ctx context.Context) (*value.Dict, error)
+}
 
 // CommandAPI is a device that takes a batch of commands in one JSON request,
 // as Arista's eAPI does.

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"strings"
 
+	"saltgate/drivers"
 	"saltgate/internal/value"
 )
+
+var _ drivers.PyEZFactsGetter = (*Driver)(nil)
 
 // PyEZFacts returns the facts that PyEZ gathers, read afresh. One that the device will not give is None.
 func (d *Driver) PyEZFacts(ctx context.Context) (*value.Dict, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"saltgate/drivers"
-	"saltgate/drivers/junos"
 	"saltgate/internal/value"
 	"saltgate/pillar"
 )
@@ -18,7 +17,7 @@ func Device(ctx context.Context, d drivers.Driver, spec pillar.Spec) (*value.Dic
 		grains.Update(ofSystem(facts))
 		return grains, err
 	}
-	if pyez, ok := d.(*junos.Driver); ok && spec.ProxyType == "junos" {
+	if pyez, ok := d.(drivers.PyEZFactsGetter); ok && spec.ProxyType == "junos" {
 		facts, err := pyez.PyEZFacts(ctx)
 		grains.Set("junos_facts", facts)
 		return grains, err
