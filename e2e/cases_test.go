@@ -13,6 +13,7 @@ import (
 	"saltgate/e2e/lab"
 	"saltgate/internal/cases"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 // TestCases runs the conformance cases that need no master of their own.
@@ -115,7 +116,7 @@ func (s caseSubject) Begin(fun string, args []value.Value) string {
 // Ping tells silence from slowness by asking each proxy afterwards until the job is not running there.
 func (s caseSubject) Ping(target value.Value, kind, delimiter string) []string {
 	job := s.master.Publish(s.t, lab.Job{Target: target, TargetType: kind, Fun: "test.ping", Extra: lab.Map{"delimiter": delimiter}})
-	lab.Eventually(s.t, "the ping is over", func() bool {
+	wait.Until(s.t, "the ping is over", func() bool {
 		running := s.master.Run(s.t, lab.Job{Target: s.ids, Fun: "saltutil.find_job", Args: []any{job.JID}})
 		return !slices.ContainsFunc(slices.Collect(maps.Values(running)), func(r lab.Return) bool { return value.Truthy(r.Value) })
 	})

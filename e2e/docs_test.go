@@ -21,6 +21,7 @@ import (
 	ios "saltgate/drivers/ios/sim"
 	"saltgate/e2e/lab"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/internal/yaml"
 )
 
@@ -116,10 +117,10 @@ func (s *manualSite) run(t *testing.T, example docs.Example) {
 		s.pool.Stop(t)
 		lab.Start(t, cmd)
 		running := func() bool { _, code := command(t, s.pool.ConfigDir, "status"); return code == 0 }
-		lab.Eventually(t, "it runs", running)
+		wait.Until(t, "it runs", running)
 		defer func(pid int) { // It may have left its process group.
 			lab.Check(t, syscall.Kill(pid, syscall.SIGKILL))
-			lab.Eventually(t, "it has gone", func() bool { return !running() })
+			wait.Until(t, "it has gone", func() bool { return !running() })
 			s.pool.Restart(t)
 		}(status(t, s.pool).PID)
 		s.master.WaitAnswering(t, s.members...)

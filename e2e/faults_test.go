@@ -13,6 +13,7 @@ import (
 	ios "saltgate/drivers/ios/sim"
 	nxos "saltgate/drivers/nxosssh/sim"
 	"saltgate/e2e/lab"
+	"saltgate/internal/wait"
 )
 
 func TestEachMemberOfAPoolIsOnlyItself(t *testing.T) {
@@ -46,7 +47,7 @@ func TestAKillInTheMiddleOfACommitIsUndoneAtTheNextStart(t *testing.T) {
 
 	d.Inject(sim.Fault{Action: sim.Hang, Match: "vlan 78"})
 	job := m.Publish(t, lab.Job{Target: "killed", Fun: "net.load_config", Kwargs: lab.Map{"text": "vlan 77\nvlan 78\n"}})
-	lab.Eventually(t, "half of the change is in force", func() bool { return strings.Contains(d.Running(), "vlan 77") })
+	wait.Until(t, "half of the change is in force", func() bool { return strings.Contains(d.Running(), "vlan 77") })
 	p.Restart(t)
 
 	if event := reverts.Next(t).Data.Sub("data"); event.At("jid") != job.JID || event.At("outcome") != "reverted" || d.Running() != old {
@@ -74,7 +75,7 @@ func TestAnIDThatRejoinsWaitsForTheJobsOfEveryEarlierSelf(t *testing.T) {
 		m.SetMembers(t, "rejoin-control", members)
 		m.Call(t, "rejoin-control", "saltutil.refresh_pillar")
 	}
-	lab.Eventually(t, "it runs jobs again", func() bool {
+	wait.Until(t, "it runs jobs again", func() bool {
 		job := m.Publish(t, lab.Job{Target: "rejoin-1", Fun: "test.true"})
 		answer, answered := job.NextWithin(time.Second / 4)
 		return answered && answer.Data.At("return") == true

@@ -9,6 +9,7 @@ import (
 	"saltgate/drivers/frr/frrtest"
 	"saltgate/e2e/lab"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 const frrPeering = `interface e0
@@ -47,10 +48,10 @@ func TestFullStateBringsUpBGPOnFRR(t *testing.T) {
 	}
 
 	apply(true)
-	lab.Eventually(t, "bgp.neighbors shows the session", func() bool {
+	wait.Until(t, "bgp.neighbors shows the session", func() bool {
 		return strings.Contains(m.Call(t, "frr-1", "bgp.neighbors").String(), "'connection_state': 'Established'")
 	})
-	lab.Eventually(t, "each kernel has the other's route", func() bool {
+	wait.Until(t, "each kernel has the other's route", func() bool {
 		return strings.Contains(a.KernelRoutes(), "10.2.0.0/16") && strings.Contains(b.KernelRoutes(), "10.1.0.0/16")
 	})
 	apply(false)

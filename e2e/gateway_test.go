@@ -15,6 +15,7 @@ import (
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
 	"saltgate/e2e/lab"
+	"saltgate/internal/wait"
 	"saltgate/proxy/admin"
 )
 
@@ -117,7 +118,7 @@ func TestOperatingAPool(t *testing.T) {
 	t.Run("a reload starts a transcript", func(t *testing.T) {
 		lab.WriteFile(t, filepath.Join(p.ConfigDir, "proxy.d/transcripts.conf"), "saltgate: {transcripts: [op-g*]}")
 		p.Signal(syscall.SIGHUP)
-		lab.Eventually(t, "the device's answer is written down", func() bool {
+		wait.Until(t, "the device's answer is written down", func() bool {
 			m.Call(t, "op-good", "net.facts")
 			text, _ := os.ReadFile(filepath.Join(p.Dir, "var/cache/salt/proxy/op-good/saltgate/transcript.log"))
 			return strings.Contains(string(text), good.Serial)

@@ -16,6 +16,7 @@ import (
 	"saltgate/internal/cases"
 	"saltgate/internal/judge"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/master"
 )
 
@@ -98,7 +99,7 @@ func TestFullLinkKeepsAReturnWhileTheMasterIsDown(t *testing.T) {
 			t.Errorf("with the master down: %+v", stats)
 		}
 		m.Restart(t)
-		lab.Eventually(t, "the return is sent", func() bool { return l.Stats().KeptReturns == 0 })
+		wait.Until(t, "the return is sent", func() bool { return l.Stats().KeptReturns == 0 })
 		// The return may precede the lab's listener, so ask the job cache.
 		if output, err := m.Command(t, "salt-run", "--out=txt", "jobs.lookup_jid", job.JID).Output(); string(output) != "sw1: late\n" {
 			t.Errorf("the job cache has %q: %v", output, err)
@@ -191,7 +192,7 @@ func TestFullLinkNoticesAHalfOpenSubscription(t *testing.T) {
 	s := l.signIn(t, "link-severed")
 	l.roundTrip(t, m, s, "link-severed")
 	relay.Sever()
-	lab.Eventually(t, "jobs arrive again", func() bool {
+	wait.Until(t, "jobs arrive again", func() bool {
 		m.Publish(t, lab.Job{Target: "link-severed", Fun: "test.ping"}).Close()
 		return len(l.jobs) > 0
 	})

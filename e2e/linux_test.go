@@ -13,6 +13,7 @@ import (
 
 	"saltgate/e2e/lab"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 // outcomes lists a state run's results as "id result", with a star for each that has changes.
@@ -130,7 +131,7 @@ func TestFullALinuxHostUnderAMaster(t *testing.T) {
 		}
 	}
 	var event lab.Event
-	lab.Eventually(t, "a change to the file is reported", func() (seen bool) {
+	wait.Until(t, "a change to the file is reported", func() (seen bool) {
 		m.Call(t, "linux-1", "file.append", "/etc/hosts", "# more")
 		event, seen = watchers["inotify"].NextWithin(2 * time.Second)
 		return seen

@@ -13,6 +13,7 @@ import (
 
 	"saltgate/e2e/lab"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 const (
@@ -53,7 +54,7 @@ func startNetconfd(t *testing.T, m *lab.Master, id string, flags ...string) netc
 	server.Dir, server.Env = dir, append(os.Environ(), "HOME="+dir)
 	lab.WriteFile(t, dir+"/startup.xml", `<config xmlns="urn:ietf:params:xml:ns:netconf:base:1.0">`+ietfSystem+"<hostname>nc.example.net</hostname></system></config>")
 	lab.Start(t, server)
-	lab.Eventually(t, "netconfd listens", func() bool {
+	wait.Until(t, "netconfd listens", func() bool {
 		_, err := os.Stat(dir + "/ncx.sock")
 		return err == nil
 	})
@@ -206,7 +207,7 @@ func TestFullNETCONFOnNetconfd(t *testing.T) {
 		d.ok("net.cancel_commit", d.unconfirmed("e4", 5, "device"))
 		d.holds(old)
 		expired := d.unconfirmed("e4", "1s", "device")
-		lab.Eventually(t, "netconfd reverts the commit", func() bool { return d.running() == old })
+		wait.Until(t, "netconfd reverts the commit", func() bool { return d.running() == old })
 		d.fails("net.confirm_commit", expired)
 
 		theirEdit := lab.Kwargs{"rpc": "<edit-config><target><candidate/></target><config>" + ietfPort("theirs", "") + "</config></edit-config>"}

@@ -17,6 +17,7 @@ import (
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
 	"saltgate/e2e/lab"
+	"saltgate/internal/wait"
 )
 
 func freeAddress(t *testing.T) string { return fmt.Sprint("127.0.0.1:", lab.FreePort(t)) }
@@ -90,7 +91,7 @@ func TestFullPrometheusAnswersTheDashboardAndTheAlerts(t *testing.T) {
 	queries = append(queries, regexp.MustCompile(`\b(saltgate_\w+|process_\w+|up\b)(\{.*?\})?`).FindAllString(readText(t, filepath.Join(dir, "alerts.yml")), -1)...)
 	t.Logf("%d queries", len(queries))
 	for _, query := range queries {
-		lab.Eventually(t, "there is data for "+query, func() bool {
+		wait.Until(t, "there is data for "+query, func() bool {
 			m.Run(t, lab.Job{Target: members, Fun: "net.facts"})
 			return hasData(t, server, query)
 		})

@@ -10,6 +10,7 @@ import (
 	"saltgate/e2e/lab"
 	"saltgate/internal/judge"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 func TestABeaconFiresAReactorThatRunsAJob(t *testing.T) {
@@ -57,7 +58,7 @@ schedule: {job%[1]d: {function: event.send, args: [own/%[1]d], hours: %[1]d, ret
 		}
 	}
 	var mine *value.Dict
-	lab.Eventually(t, "every mine is filled", func() bool {
+	wait.Until(t, "every mine is filled", func() bool {
 		mine = m.Call(t, "own-control", "mine.get", "own-[0-9]*", "number").Dict()
 		return mine.Len() == len(ids)
 	})

@@ -16,6 +16,7 @@ import (
 	"saltgate/e2e/lab"
 	"saltgate/internal/judge"
 	"saltgate/internal/secret"
+	"saltgate/internal/wait"
 )
 
 const (
@@ -41,7 +42,7 @@ func netSNMP(t testing.TB, name string, args ...string) *exec.Cmd {
 }
 
 func freeUDPPort(t testing.TB) (port int) {
-	lab.Eventually(t, "a UDP port is free", func() bool {
+	wait.Until(t, "a UDP port is free", func() bool {
 		port = lab.FreePort(t)
 		conn, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", port))
 		return err == nil && conn.Close() == nil
@@ -55,7 +56,7 @@ func snmpAgent(port int, community string) snmp.Agent {
 
 func awaitAgent(t testing.TB, p *lab.Process, agent snmp.Agent) {
 	t.Helper()
-	lab.Eventually(t, "the agent answers", func() bool {
+	wait.Until(t, "the agent answers", func() bool {
 		if !p.Running() {
 			t.Fatalf("%s has ended", p)
 		}

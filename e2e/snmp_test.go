@@ -16,6 +16,7 @@ import (
 	"saltgate/e2e/lab"
 	"saltgate/internal/secret"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 // snmpV3 returns the keys for snmpd's user u1, with some replaced.
@@ -210,7 +211,7 @@ func TestFullSNMPTraps(t *testing.T) {
 		holds(t, event.Tag+value.Repr(event.Data), "saltgate/trap-"+c.id+"/trap", c.want)
 	}
 	address := status(t, p).Metrics
-	lab.Eventually(t, "the events are counted", func() bool { return strings.Contains(scrape(t, address, "/metrics"), "saltgate_traps_total 7\n") })
+	wait.Until(t, "the events are counted", func() bool { return strings.Contains(scrape(t, address, "/metrics"), "saltgate_traps_total 7\n") })
 	const dropped = "saltgate_traps_dropped_total"
 	holds(t, scrape(t, address, "/metrics"), dropped+`{reason="credentials"} 5`, dropped+`{reason="ambiguous"} 1`, dropped+`{reason="unknown_sender"} 1`, dropped+`{reason="rate_limit"} 0`)
 	if strings.Contains(p.Log(), "-pa55") {

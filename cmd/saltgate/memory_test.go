@@ -5,7 +5,7 @@ import (
 	"runtime/metrics"
 	"testing"
 
-	"saltgate/proxy/minion/miniontest"
+	"saltgate/internal/wait"
 )
 
 func TestTheCollectorsPaceFollowsTheHeap(t *testing.T) {
@@ -20,7 +20,7 @@ func TestTheCollectorsPaceFollowsTheHeap(t *testing.T) {
 	t.Setenv("GOGC", "")
 	paceCollector()
 	held := make([]byte, largeHeap)
-	miniontest.Eventually(t, "a large heap grows less", settlesAt(largeGrowth))
+	wait.Until(t, "a large heap grows less", settlesAt(largeGrowth))
 	runtime.KeepAlive(held)
-	miniontest.Eventually(t, "a small heap has Go's own pace", settlesAt(usualGrowth))
+	wait.Until(t, "a small heap has Go's own pace", settlesAt(usualGrowth))
 }

@@ -10,6 +10,7 @@ import (
 
 	"saltgate/devices"
 	"saltgate/drivers"
+	"saltgate/internal/wait"
 )
 
 func (s Suite) testChanges(t *testing.T) {
@@ -59,7 +60,7 @@ func (r *rig) holds(config string) {
 	if got := r.sim.Running(); got != config {
 		r.t.Fatalf("the device holds\n%s\nwant\n%s\nafter %q", got, config, r.sim.Commands())
 	}
-	Eventually(r.t, "no lock is left", func() bool { return !r.sim.ConfigLocked() })
+	wait.Until(r.t, "no lock is left", func() bool { return !r.sim.ConfigLocked() })
 }
 
 func (r *rig) applyTwice() {
@@ -170,7 +171,7 @@ func (r *rig) timer() {
 		r.device.Close() // The device needs no help from us.
 		r.sim.Advance(time.Until(result.Due) + time.Minute)
 	}
-	Eventually(r.t, "the change is reverted", func() bool { return r.sim.Running() == old })
+	wait.Until(r.t, "the change is reverted", func() bool { return r.sim.Running() == old })
 	r.holds(old)
 }
 

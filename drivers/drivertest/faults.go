@@ -13,6 +13,7 @@ import (
 	"saltgate/devices"
 	"saltgate/devices/sim"
 	"saltgate/drivers"
+	"saltgate/internal/wait"
 )
 
 const (
@@ -100,7 +101,7 @@ func (s Suite) testFault(t *testing.T, clean rehearsal, fault sim.Fault) {
 	var armed atomic.Bool
 	armed.Store(fault.Action != sim.Hang)
 	r := s.rig(t, shortFirstSession(&armed))
-	Eventually(t, "the login works", func() bool { return r.device.Ping(t.Context()) == nil })
+	wait.Until(t, "the login works", func() bool { return r.device.Ping(t.Context()) == nil })
 	armed.Store(true)
 	r.sim.ClearCommands()
 	r.sim.Inject(fault)

@@ -15,6 +15,7 @@ import (
 	"saltgate/devices/sim"
 	"saltgate/drivers"
 	"saltgate/internal/secret"
+	"saltgate/internal/wait"
 )
 
 // RunSession runs only the tests of sessions, which is enough for a variant that differs in its login.
@@ -123,7 +124,7 @@ func (r *rig) onDemand() {
 	r.update(func(t *devices.Target) { t.OnDemand = true })
 	for range 2 {
 		r.answers()
-		Eventually(r.t, "the connection is closed", func() bool { return r.sim.Connections() == 0 })
+		wait.Until(r.t, "the connection is closed", func() bool { return r.sim.Connections() == 0 })
 	}
 }
 
@@ -149,8 +150,8 @@ func (r *rig) timeoutsLeakNothing() {
 		r.answers()
 		r.device.Close()
 	})
-	Eventually(r.t, "every connection is closed", func() bool { return r.sim.Connections() == 0 })
-	Eventually(r.t, "every goroutine has ended", func() bool {
+	wait.Until(r.t, "every connection is closed", func() bool { return r.sim.Connections() == 0 })
+	wait.Until(r.t, "every goroutine has ended", func() bool {
 		var profile strings.Builder
 		must(r.t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
 		return !strings.Contains(profile.String(), fmt.Sprintf("%q", label))

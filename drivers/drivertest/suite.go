@@ -154,18 +154,6 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// Eventually waits for a condition that another goroutine or process brings about.
-func Eventually(t testing.TB, what string, condition func() bool) {
-	t.Helper()
-	deadline := time.Now().Add(patient)
-	for pause := time.Millisecond; !condition(); pause = min(2*pause, 200*time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-		time.Sleep(pause)
-	}
-}
-
 // run runs each test in parallel, on a rig of its own.
 func (s Suite) run(t *testing.T, tests map[string]func(*rig)) {
 	for name, test := range tests {

@@ -13,9 +13,9 @@ import (
 
 	"saltgate/devices"
 	"saltgate/drivers"
-	"saltgate/drivers/drivertest"
 	"saltgate/drivers/frr"
 	"saltgate/drivers/frr/frrtest"
+	"saltgate/internal/wait"
 )
 
 type router struct {
@@ -104,7 +104,7 @@ func TestFullGetters(t *testing.T) {
 	withoutMD5 := strings.NewReplacer("password bgp-Pa55word", "timers connect 1") // Not every kernel has it.
 	r1.apply(withoutMD5.Replace(peering(1, 2)), false)
 	r2.apply(withoutMD5.Replace(peering(2, 1)), false)
-	drivertest.Eventually(t, "the peer's route is in the kernel", func() bool { return strings.Contains(a.KernelRoutes(), "10.2.0.0/16") })
+	wait.Until(t, "the peer's route is in the kernel", func() bool { return strings.Contains(a.KernelRoutes(), "10.2.0.0/16") })
 
 	facts := get[drivers.Facts](r2, "get_facts", nil)
 	if facts.Hostname != "r2" || facts.Vendor != "FRRouting" || facts.OSVersion == "" || !slices.Contains(facts.InterfaceList, "e0") {
@@ -183,5 +183,5 @@ func TestFullChanges(t *testing.T) {
 	if result, err := r.try(peered, true, devices.Terms{RevertIn: time.Second}); err != nil || result.Timer != devices.OurTimer {
 		t.Fatalf("got %+v, %v", result, err)
 	}
-	drivertest.Eventually(t, "the change is reverted", func() bool { return r.Running() == bare })
+	wait.Until(t, "the change is reverted", func() bool { return r.Running() == bare })
 }

@@ -9,9 +9,9 @@ import (
 	"saltgate/devices"
 	"saltgate/devices/sim"
 	"saltgate/drivers"
-	"saltgate/drivers/drivertest"
 	"saltgate/drivers/junos"
 	"saltgate/drivers/transport/pin"
+	"saltgate/internal/wait"
 )
 
 var ourChange = devices.Change{Candidates: []drivers.Candidate{{Text: "set snmp contact ours"}}}
@@ -57,7 +57,7 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 				t.Errorf("got %v; locked: %v", err, device.ConfigLocked())
 			}
 			ours.Close()
-			drivertest.Eventually(t, "no lock is left", func() bool { return !device.ConfigLocked() })
+			wait.Until(t, "no lock is left", func() bool { return !device.ConfigLocked() })
 		})
 	}
 }

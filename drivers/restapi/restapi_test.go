@@ -18,9 +18,9 @@ import (
 
 	"saltgate/devices"
 	"saltgate/drivers"
-	"saltgate/drivers/drivertest"
 	"saltgate/drivers/transport/pin"
 	"saltgate/internal/secret"
+	"saltgate/internal/wait"
 )
 
 const token = "t0p-secret"
@@ -255,7 +255,7 @@ func TestAnIdleDeviceHoldsNoSocketOrGoroutine(t *testing.T) {
 		}
 	})
 	defer d.Close()
-	drivertest.Eventually(t, "no socket and no goroutine is left", func() bool {
+	wait.Until(t, "no socket and no goroutine is left", func() bool {
 		var profile strings.Builder
 		return pprof.Lookup("goroutine").WriteTo(&profile, 1) == nil && !strings.Contains(profile.String(), "the device") && sockets.Load() == 0
 	})

@@ -12,6 +12,7 @@ import (
 
 	"saltgate/internal/msgpack"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 //go:embed client.py
@@ -123,7 +124,7 @@ func (c *client) Client() *Process {
 // WaitPending waits until the id has offered its key.
 func (c *client) WaitPending(t T, id string) {
 	t.Helper()
-	Eventually(t, id+" offers its key", func() bool {
+	wait.Until(t, id+" offers its key", func() bool {
 		found, _ := c.key(t, "key_str", id).(*value.Dict)
 		return found.Has("minions_pre")
 	})

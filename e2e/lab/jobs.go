@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 // Job is what LocalClient takes. Nothing is parsed as on the command line,
@@ -172,7 +173,7 @@ func (c *client) WaitAnswering(t T, ids ...string) {
 // target. A minion answers before the master has its device's grains.
 func (c *client) WaitMatched(t T, target string, count int) {
 	t.Helper()
-	Eventually(t, fmt.Sprintf("the master knows %d minions as %s", count, target), func() bool {
+	wait.Until(t, fmt.Sprintf("the master knows %d minions as %s", count, target), func() bool {
 		ids, _ := value.Items(c.ask(t, value.DictOf("do", "match", "target", target)))
 		return len(ids) == count
 	})

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"saltgate/internal/wait"
 )
 
 // shownLog is how many bytes of a process's output a failure shows.
@@ -85,10 +87,10 @@ func (p *Process) WaitLog(t T, text string) {
 	p.waitUntil(t, "it logs "+strconv.Quote(text), func() bool { return strings.Contains(p.Log(), text) })
 }
 
-// waitUntil is Eventually, but fails at once if the process has exited.
+// waitUntil is wait.Until, but fails at once if the process has exited.
 func (p *Process) waitUntil(t T, what string, done func() bool) {
 	t.Helper()
-	Eventually(t, what, func() bool {
+	wait.Until(t, what, func() bool {
 		exited := !p.Running()
 		if done() {
 			return true

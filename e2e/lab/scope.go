@@ -13,11 +13,12 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
+
+	"saltgate/internal/wait"
 )
 
-// patience bounds every wait. Only a failure takes this long, even on a loaded machine.
-const patience = 3 * time.Minute
+// patience bounds every wait.
+const patience = wait.Patience
 
 // T is the part of testing.TB that the lab needs. Outside a test it is a Scope.
 type T interface {
@@ -104,16 +105,6 @@ func Check(t T, err error) {
 	}
 }
 
-// Eventually waits until done is true. It asks less and less often, so done may send a job.
-func Eventually(t T, what string, done func() bool) {
-	t.Helper()
-	for started := time.Now(); !done(); time.Sleep(min(10*time.Millisecond+time.Since(started)/8, time.Second)) {
-		if time.Since(started) > patience {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // TempDir is a folder whose path, unlike a test's own, is short enough for Unix sockets below it.
 func TempDir(t T) string {
 	t.Helper()
@@ -134,7 +125,7 @@ func WriteFile(t T, path, text string) {
 // that the system hands out, so no simulated device or connection takes it meanwhile.
 func FreePort(t T) (port int) {
 	t.Helper()
-	Eventually(t, "a port is free", func() bool {
+	wait.Until(t, "a port is free", func() bool {
 		port = 12000 + rand.N(20000)
 		listener, err := net.Listen("tcp", loopback(port))
 		return err == nil && listener.Close() == nil

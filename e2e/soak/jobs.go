@@ -9,6 +9,7 @@ import (
 
 	"saltgate/e2e/lab"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 const (
@@ -67,7 +68,7 @@ func (r *run) send(k *kind, ids []string) *lab.Published {
 // work sends a job, waits for those that answer promptly, and checks all that has happened since the last.
 func (r *run) work(k *kind, ids []string) {
 	next := time.After(pace)
-	lab.Eventually(r.t, "saltgate catches up with its jobs", r.hasRoom)
+	wait.Until(r.t, "saltgate catches up with its jobs", r.hasRoom)
 	published := r.send(k, ids)
 	published.Missing(quiet, ids)
 	published.Close()
@@ -78,7 +79,7 @@ func (r *run) work(k *kind, ids []string) {
 // insist sends a job until it has worked on every device.
 func (r *run) insist(k *kind) {
 	for ids := slices.Clone(r.ids); len(ids) > 0; {
-		lab.Eventually(r.t, fmt.Sprintf("%s works on %s", k.fun, ids[0]), func() bool {
+		wait.Until(r.t, fmt.Sprintf("%s works on %s", k.fun, ids[0]), func() bool {
 			published := r.send(k, ids)
 			defer published.Close()
 			published.Missing(30*time.Second, ids)

@@ -16,6 +16,7 @@ import (
 	"saltgate/e2e/lab"
 	"saltgate/internal/msgpack"
 	"saltgate/internal/store"
+	"saltgate/internal/wait"
 	"saltgate/internal/yaml"
 )
 
@@ -43,7 +44,7 @@ func (r *run) rest() usage {
 		}
 		done[k] = true
 	}
-	lab.Eventually(r.t, "no job runs, and no lock or spare session is left", func() bool {
+	wait.Until(r.t, "no job runs, and no lock or spare session is left", func() bool {
 		for _, d := range r.devices {
 			if d.ConfigLocked() || d.Connections() > 1 {
 				return false

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 )
 
 // patience is how long a step that Salt completes in the background may take.
@@ -49,7 +50,7 @@ func (c Case) Run(t testing.TB, subject Subject) {
 		case step.Has("background"):
 			jid = subject.Begin(value.Str(step.At("fun")), arguments(step))
 		case step.Has("eventually"):
-			err = eventually(func() error { return take(step, subject) })
+			err = lastTry(func() error { return take(step, subject) })
 		default:
 			err = take(step, subject)
 		}
@@ -76,7 +77,7 @@ func take(step *value.Dict, subject Subject) error {
 	if !wanted {
 		return nil
 	}
-	return eventually(func() error {
+	return lastTry(func() error {
 		data, fired := subject.Event(prefix)
 		if !fired {
 			return fmt.Errorf("no event %s*", prefix)
@@ -85,12 +86,13 @@ func take(step *value.Dict, subject Subject) error {
 	})
 }
 
-func eventually(try func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
-		if err := try(); err == nil || time.Now().After(deadline) {
-			return err
-		}
-	}
+// lastTry tries until there is no error, or no patience left.
+func lastTry(try func() error) (err error) {
+	wait.Within(patience, func() bool {
+		err = try()
+		return err == nil
+	})
+	return err
 }
 
 func arguments(step *value.Dict) []value.Value {

@@ -14,6 +14,7 @@ import (
 	ios "saltgate/drivers/ios/sim"
 	"saltgate/internal/store"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/call"
 	"saltgate/proxy/minion"
 	"saltgate/proxy/minion/miniontest"
@@ -75,7 +76,7 @@ func TestWithAlwaysAliveOffEveryFunctionConnects(t *testing.T) {
 		{"net.facts"}, {"net.cli", "show version"}, {"napalm.call", "get_vlans"}, {"napalm.netmiko_config", "vlan 30"},
 		{"net.load_config", "text=vlan 20"}, {"net.rollback"}, {"ntp.servers"}, {"saltutil.refresh_grains"},
 	} {
-		miniontest.Eventually(t, "the session is closed", func() bool { return d.Connections() == 0 })
+		wait.Until(t, "the session is closed", func() bool { return d.Connections() == 0 })
 		before, _ := d.Logins()
 		expect(t, m.Salt(words[0], words[1:]...), 0, "")
 		if after, _ := d.Logins(); after == before {
@@ -104,7 +105,7 @@ func TestAJobIsFoundWhileItsDeviceHangs(t *testing.T) {
 	m := miniontest.New(t, miniontest.Options{Pillar: pillar})
 	d.Inject(sim.Fault{Action: sim.Hang, Match: "show clock"})
 	jid, result := background(t, m, "net.cli", "show clock")
-	miniontest.Eventually(t, "the device hangs", func() bool { return slices.Contains(d.Commands(), "show clock") })
+	wait.Until(t, "the device hangs", func() bool { return slices.Contains(d.Commands(), "show clock") })
 	expect(t, m.Salt("test.ping"), 0, "True")
 	expect(t, m.Salt("saltutil.find_job", jid), 0, "'fun': 'net.cli'")
 	expect(t, m.Salt("saltutil.kill_job", jid), 0, "Signal 9 sent")
@@ -150,7 +151,7 @@ func TestFactsThatCouldNotBeReadAtFirstAreReadWithNoJob(t *testing.T) {
 	if m.Knows() {
 		t.Fatal("the fault did not strike")
 	}
-	miniontest.Eventually(t, "the master has the device's grains", m.Knows)
+	wait.Until(t, "the master has the device's grains", m.Knows)
 }
 
 func TestEventsWaitForAMasterThatIsAway(t *testing.T) {
@@ -161,9 +162,9 @@ func TestEventsWaitForAMasterThatIsAway(t *testing.T) {
 	expect(t, m.Salt("net.load_config", "text=vlan 20"), 0, "")
 	d.SetDown(true)
 	expect(t, m.Salt("net.facts"), 1, "")
-	miniontest.Eventually(t, "an event has been turned away", func() bool { return m.Requests("_minion_event") > 0 })
+	wait.Until(t, "an event has been turned away", func() bool { return m.Requests("_minion_event") > 0 })
 	m.SetAway(false)
-	miniontest.Eventually(t, "both have come, in order", func() bool { return tags(m) == "saltgate/sw1/config/commit saltgate/sw1/down" })
+	wait.Until(t, "both have come, in order", func() bool { return tags(m) == "saltgate/sw1/config/commit saltgate/sw1/down" })
 }
 
 func TestAProxyTypeThatIsGoneIsLogged(t *testing.T) {

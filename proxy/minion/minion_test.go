@@ -13,6 +13,7 @@ import (
 	eos "saltgate/drivers/eos/sim"
 	"saltgate/internal/store"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/master"
 	"saltgate/proxy/minion"
 	"saltgate/proxy/minion/miniontest"
@@ -81,7 +82,7 @@ func TestNothingIsReadyUntilTheFactsAreReadAndThePillarHasThem(t *testing.T) {
 	d.SetDown(false)
 	expect(t, m.Salt("test.ping"), 0, "True")
 	expect(t, m.Salt("pillar.get", "seen"), 0, d.Serial)
-	miniontest.Eventually(t, "both events have come", func() bool { return tags(m) == "saltgate/sw1/down saltgate/sw1/up" })
+	wait.Until(t, "both events have come", func() bool { return tags(m) == "saltgate/sw1/down saltgate/sw1/up" })
 }
 
 func TestANewPillarMovesTheMinionAndABrokenOneDoesNot(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/minion/miniontest"
 )
 
@@ -17,7 +18,7 @@ func TestAScheduleAndSetGrainsSurviveARestart(t *testing.T) {
 	m.Stop()
 
 	m = miniontest.New(t, opts)
-	miniontest.Eventually(t, "the job runs again", func() bool { return len(m.Returns()) > 0 })
+	wait.Until(t, "the job runs again", func() bool { return len(m.Returns()) > 0 })
 	if got := m.Returns()[0]; got.At("jid") != "req" || got.At("schedule") != "beat" || got.At("return") != "010" {
 		t.Errorf("the return is %v", got)
 	}
@@ -63,7 +64,7 @@ mine_interval: 7
 mine_functions:
   nope.x: []
   who: [mine_function: grains.get, id, allow_tgt: 'core*']`)})
-	miniontest.Eventually(t, "the mine is sent", func() bool { return m.Requests("_mine") == 1 })
+	wait.Until(t, "the mine is sent", func() bool { return m.Requests("_mine") == 1 })
 	expect(t, m.Salt("mine.get", "*", "who"), 0, "{'__data__': 'sw1', '__saltmine_acl__': 1, 'allow_tgt': 'core*'}")
 	expect(t, m.Salt("mine.valid"), 0, "{'who': {'grains.get': ['id']}}")
 	expect(t, m.Salt("schedule.list", "show_all=True"), 0, "minutes: 7")
@@ -78,10 +79,10 @@ func TestABeaconReportsEachChangeOnce(t *testing.T) {
 	expect(t, m.Salt("beacons.add", "journald", "[]"), 1, `Beacon "journald" is not available.`)
 	expect(t, m.Salt("beacons.add", "reachable", "[often: true]"), 1, "no option often")
 	expect(t, m.Salt("beacons.add", "line", "[beacon_module: reachable]"), 0, "Added beacon")
-	miniontest.Eventually(t, "up is reported", func() bool { return tags(m) == "salt/beacon/sw1/line/up" })
+	wait.Until(t, "up is reported", func() bool { return tags(m) == "salt/beacon/sw1/line/up" })
 	d.SetDown(true)
 	m.Salt("saltutil.refresh_grains")
-	miniontest.Eventually(t, "down is reported", func() bool { return strings.Contains(tags(m), "salt/beacon/sw1/line/down") })
+	wait.Until(t, "down is reported", func() bool { return strings.Contains(tags(m), "salt/beacon/sw1/line/down") })
 	expect(t, m.Salt("beacons.disable_beacon", "line"), 0, "Disabled beacon line")
 	expect(t, m.Salt("beacons.list", "return_yaml=False"), 0, "{'line': [{'beacon_module': 'reachable'}, {'enabled': False}]}")
 	if got := strings.Count(tags(m), "salt/beacon/"); got != 2 {

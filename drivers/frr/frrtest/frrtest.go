@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"saltgate/drivers/drivertest"
+	"saltgate/internal/wait"
 )
 
 // Router is one running FRR. Log in as root, with KeyFile.
@@ -128,7 +128,7 @@ func (r *Router) write(name, text string) {
 }
 
 func (r *Router) await(network, address string) {
-	drivertest.Eventually(r.t, address+" listens", func() bool {
+	wait.Until(r.t, address+" listens", func() bool {
 		conn, err := net.Dial(network, address)
 		return err == nil && conn.Close() == nil
 	})

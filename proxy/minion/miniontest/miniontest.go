@@ -7,7 +7,6 @@ import (
 	"context"
 	"log/slog"
 	"testing"
-	"time"
 
 	"saltgate/internal/value"
 	"saltgate/internal/yaml"
@@ -91,16 +90,6 @@ func (m *Minion) Run(order *minion.Order) minion.Result {
 // Salt runs a job with its arguments as the command line takes them, such as "test=True".
 func (m *Minion) Salt(fun string, words ...string) minion.Result {
 	return m.Run(minion.NewOrder(minion.NewJID(), "tester", minion.ParseWords(fun, words)))
-}
-
-// Eventually waits until done is true, and fails the test if that takes long.
-func Eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 // YAML reads a mapping.

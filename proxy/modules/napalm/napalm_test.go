@@ -11,6 +11,7 @@ import (
 	nxos "saltgate/drivers/nxos/sim"
 	nxosssh "saltgate/drivers/nxosssh/sim"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/minion/miniontest"
 	"saltgate/proxy/netjob/nettest"
 )
@@ -137,7 +138,7 @@ beacons:
     - net.arp: {_kwargs: {ipaddr: 10.0.0.1}, ip: '10\.', age: '>= 0'}
 `)})
 	var fired []string
-	miniontest.Eventually(t, "the beacon", func() bool {
+	wait.Until(t, "the beacon", func() bool {
 		for _, event := range r.Events() {
 			if strings.HasPrefix(event.Tag, "salt/beacon/") {
 				fired = append(fired, event.Tag)

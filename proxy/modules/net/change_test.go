@@ -6,7 +6,7 @@ import (
 
 	"saltgate/devices/sim"
 	"saltgate/internal/value"
-	"saltgate/proxy/minion/miniontest"
+	"saltgate/internal/wait"
 	"saltgate/proxy/netjob/nettest"
 )
 
@@ -85,7 +85,7 @@ func TestTimers(t *testing.T) {
 	r.Has("hostname never", false)
 	r.OK("net.cancel_commit", value.Repr(id))
 	r.OK("net.load_config", "text=hostname soon", "commit_in=1s")
-	miniontest.Eventually(t, "the commit", func() bool { return strings.Contains(r.Sim.Running(), "hostname soon") })
+	wait.Until(t, "the commit", func() bool { return strings.Contains(r.Sim.Running(), "hostname soon") })
 
 	r.Sim.LockOutOn("hostname cut-off")
 	cut := r.Salt("net.load_config", "text=hostname cut-off", "revert_in=1", "auto_confirm=True")

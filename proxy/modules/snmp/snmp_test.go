@@ -10,6 +10,7 @@ import (
 
 	"saltgate/drivers/transport/snmp/snmptest"
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/minion/miniontest"
 	"saltgate/proxy/netjob/nettest"
 )
@@ -185,7 +186,7 @@ func TestIdleDeviceHoldsNothing(t *testing.T) {
 			m := miniontest.New(t, miniontest.Options{Pillar: first.Minion.Pillar().Copy()})
 			expect(t, m, [][2]string{{"snmp.walk sysName", "{'sysName.0': 'sw1.example.net'}"}})
 		}
-		miniontest.Eventually(t, "the sockets and goroutines are gone", func() bool {
+		wait.Until(t, "the sockets and goroutines are gone", func() bool {
 			filesNow, goroutinesNow := held()
 			return filesNow <= files && goroutinesNow <= goroutines
 		})

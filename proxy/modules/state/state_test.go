@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"saltgate/internal/value"
+	"saltgate/internal/wait"
 	"saltgate/proxy/minion"
 	"saltgate/proxy/minion/miniontest"
 )
@@ -144,7 +145,7 @@ func TestRunsTakeTurns(t *testing.T) {
 		miniontest.Options{Files: map[string]string{"quick.sls": "b: test.nop", "nested.sls": "c: {module.run: [{state.apply: [quick]}]}"}})
 	var jobs sync.WaitGroup
 	jobs.Go(func() { wantResult(t, m.Salt("state.apply", "site"), "a", true, "expected results") })
-	miniontest.Eventually(t, "the first run has the turn", func() bool {
+	wait.Until(t, "the first run has the turn", func() bool {
 		return slices.ContainsFunc(m.Events(), func(e miniontest.Event) bool { return strings.HasSuffix(e.Tag, "/begun") })
 	})
 	wantReturn(t, m.Salt("state.apply", "quick"), 1, `The function "state.apply" is running as PID`)
@@ -155,7 +156,7 @@ func TestRunsTakeTurns(t *testing.T) {
 			t.Error("the queued run did not wait")
 		}
 	})
-	miniontest.Eventually(t, "a run is queued", func() bool { return len(items(m.Salt("state.running").Value)) == 2 })
+	wait.Until(t, "a run is queued", func() bool { return len(items(m.Salt("state.running").Value)) == 2 })
 	m.Salt("service.start", "samba")
 	jobs.Wait()
 }
