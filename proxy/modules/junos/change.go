@@ -17,6 +17,8 @@ const dryRunPassed = "Commit check passed, but skipping commit for dry-run and r
 
 func changing() []function {
 	diffsFile := call.Params{call.Text("diffs_file").Or(nil)}
+	// Only a load fails on a warning here, so that of a commit needs no ignoring.
+	committing := append(commitParams(), call.Any("ignore_warning").Or(nil))
 	return []function{
 		{
 			"install_config", "Render a file, load it, check it and commit it, as one change.",
@@ -24,15 +26,15 @@ func changing() []function {
 		},
 		{
 			"set_hostname", "Set the host name and commit it.",
-			append(call.Params{call.Text("hostname").Or(nil)}, commitParams()...), "Could not change the hostname due to", setHostname,
+			append(call.Params{call.Text("hostname").Or(nil)}, committing...), "Could not change the hostname due to", setHostname,
 		},
 		{"load", "Render a file and add it to the held candidate, for junos.commit.", loadParams(), "Could not load configuration due to :", load},
 		{"diff", "Compare the candidate with the configuration of id commits ago.", rollbackParams(), "Could not get diff with error", diff},
-		{"commit", "Commit the held candidate. With none, confirm a commit that was made with confirm.", commitParams(), "Commit failed with", commit},
+		{"commit", "Commit the held candidate. With none, confirm a commit that was made with confirm.", committing, "Commit failed with", commit},
 		{"commit_check", "Have the device check the held candidate.", nil, "Commit check failed with", commitCheck},
 		{
 			"rollback", "Commit the configuration of id commits ago. With id=0, drop the held candidate.",
-			slices.Concat(rollbackParams(), commitParams(), diffsFile), "Rollback failed due to", rollback,
+			slices.Concat(rollbackParams(), committing, diffsFile), "Rollback failed due to", rollback,
 		},
 		{
 			"lock", "Lock the configuration until junos.unlock or a failure.", nil, "Could not gain lock due to :",

@@ -83,6 +83,20 @@ func TestRawRPCsCannotGoBehindTheTransaction(t *testing.T) {
 		`<table>a</table><table>b</table><limit>3</limit></get-route-information>']`)
 }
 
+func TestPyEZsOwnKeywordsAreNotSent(t *testing.T) {
+	r := start(t)
+	r.OK("junos.load", vlan)
+	r.OK("junos.commit", "ignore_warning=True")
+	r.Sim.ClearCommands()
+	r.OK("napalm.junos_rpc", "get-software-information", "normalize=True", "ignore_warning=True")
+	nettest.Equal(t, value.ListOf(r.Sim.Commands()), `['<get-software-information format="xml"/>']`)
+	if got := value.Str(r.Reply("junos.rpc", "get-config", "format=text", "normalize=True").At("rpc_reply")); !strings.Contains(got, "servers { vlan-id 20; }") {
+		t.Errorf("got %q", got)
+	}
+	r.Fails("{'out': None, 'result': False, 'comment': 'bogus is not a valid function'}", "napalm.junos_call", "bogus")
+	r.Fails("junos.rpc", "napalm.junos_call", "get_table")
+}
+
 func TestAFailureUnlocks(t *testing.T) {
 	r := start(t)
 	r.OK("junos.lock")

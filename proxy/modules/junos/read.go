@@ -8,7 +8,6 @@ import (
 
 	"saltgate/drivers/junos"
 	"saltgate/drivers/xmlreply"
-	"saltgate/internal/pyjson"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
 	"saltgate/proxy/netjob"
@@ -57,6 +56,11 @@ func readFormat(a call.Args, usual string) (string, error) {
 }
 
 func send(ctx context.Context, j *call.Job, name, format string, keywords *value.Dict) (*xmlreply.Node, error) {
+	// PyEZ keeps these to itself. A warning fails no RPC here, and filter_xml does nothing on Salt's connections.
+	keywords = keywords.Clone()
+	keywords.Delete("ignore_warning")
+	keywords.Delete("filter_xml")
+	tidy, _ := keywords.Delete("normalize")
 	request, err := junos.NewRequest(name, format, keywords)
 	if err != nil {
 		return nil, err
@@ -65,7 +69,19 @@ func send(ctx context.Context, j *call.Job, name, format string, keywords *value
 	if request.OnlyReads {
 		take = netjob.Read
 	}
-	return take(ctx, j, name, func(d *junos.Driver, ctx context.Context) (*xmlreply.Node, error) { return d.RPC(ctx, request.XML) })
+	body, err := take(ctx, j, name, func(d *junos.Driver, ctx context.Context) (*xmlreply.Node, error) { return d.RPC(ctx, request.XML) })
+	if err == nil && value.Truthy(tidy) {
+		normalize(body)
+	}
+	return body, err
+}
+
+// normalize is XPath's normalize-space, on the text of every element.
+func normalize(n *xmlreply.Node) {
+	n.Content = strings.Join(strings.FieldsFunc(n.Content, func(r rune) bool { return r <= ' ' }), " ")
+	for _, child := range n.Children {
+		normalize(child)
+	}
 }
 
 func rpc(ctx context.Context, j *call.Job, a call.Args) (*value.Dict, error) {
@@ -155,8 +171,7 @@ func decode(body *xmlreply.Node, format string) (value.Value, string, error) {
 	if format == "text" {
 		return body.Content, body.Content, nil
 	}
-	decoded, err := pyjson.Loads(body.Content)
-	return decoded, body.Content, err
+	return decodeJSON(body.Content)
 }
 
 func document(n *xmlreply.Node) *value.Dict { return value.DictOf(n.Name, content(n)) }

@@ -42,7 +42,11 @@ func junosCalls() []call.Func {
 			Name: "napalm.junos_call", Doc: "Call a function of the junos module by name.",
 			Params: call.Params{call.Text("fun"), call.Rest, call.Keywords},
 			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-				return j.Call(ctx, "junos."+strings.TrimPrefix(a.Text("fun"), "junos."), a.Rest, a.Keywords)
+				name := "junos." + strings.TrimPrefix(a.Text("fun"), "junos.")
+				if j.Funcs.Find(name) == nil && call.Instead(name) == "" {
+					return netjob.Refusal(a.Text("fun") + " is not a valid function"), nil
+				}
+				return j.Call(ctx, name, a.Rest, a.Keywords)
 			},
 		},
 	}
