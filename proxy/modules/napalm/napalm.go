@@ -3,7 +3,6 @@ package napalm
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"saltgate/devices"
@@ -30,7 +29,7 @@ func Funcs() []call.Func {
 			Run:      reconnect,
 		},
 		{
-			Name: "napalm.call", Doc: "Call one of NAPALM's methods: any getter, cli, is_alive, or a step of a configuration change.",
+			Name: "napalm.call", Doc: "Call one of NAPALM's methods: any getter, cli, is_alive, compliance_report, or a step of a configuration change. Its revert_in counts seconds.",
 			Params:   call.Params{call.Text("method"), call.Rest, call.Keywords},
 			Supports: drivers.Supports[drivers.Driver],
 			Run:      callMethod,
@@ -55,57 +54,4 @@ func reconnect(ctx context.Context, j *call.Job, a call.Args) (value.Value, erro
 	}
 	reply.Set("comment", "Connection restarted!")
 	return reply, nil
-}
-
-func callMethod(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-	method := a.Text("method")
-	if getter, ok := drivers.FindGetter(method); ok {
-		var remarks drivers.Remarks
-		return netjob.Remarked(netjob.Reply(get(remarks.Listen(ctx), j, getter, a.Rest, a.Keywords)), &remarks), nil
-	}
-	switch method {
-	case "is_alive":
-		return j.Call(ctx, "napalm.alive", a.Rest, a.Keywords)
-	case "compare_config", "discard_config", "rollback":
-		return j.Call(ctx, "net."+method, a.Rest, a.Keywords)
-	case "commit_config":
-		return j.Call(ctx, "net.commit", a.Rest, a.Keywords)
-	case "load_merge_candidate", "load_replace_candidate":
-		args, err := call.Params{call.Text("filename").Or(nil), call.Text("config").Or(nil)}.Bind(a.Rest, a.Keywords)
-		if err != nil {
-			return nil, err
-		}
-		return j.Call(ctx, "net.load_config", []value.Value{args.Value("filename"), args.Value("config")},
-			value.DictOf("commit", false, "replace", method == "load_replace_candidate"))
-	case "cli":
-		args, err := call.Params{call.Any("commands"), call.Text("encoding").Or("text")}.Bind(a.Rest, a.Keywords)
-		if err != nil {
-			return nil, err
-		}
-		commands, ok := value.Items(args.Value("commands"))
-		if !ok {
-			return nil, call.Invalid("commands must be a list")
-		}
-		return j.Call(ctx, "net.cli", commands, value.DictOf("textfsm_parse", false, "cli_kwargs", value.DictOf("encoding", args.Value("encoding"))))
-	}
-	return netjob.Failure(netjob.NotImplemented(j, method)), nil
-}
-
-// get runs a getter with Python's arguments.
-func get(ctx context.Context, j *call.Job, getter drivers.Getter, positional []value.Value, keywords *value.Dict) (value.Value, error) {
-	if len(positional) > len(getter.Params) {
-		return nil, fmt.Errorf("%s takes at most %d arguments", getter.Name, len(getter.Params))
-	}
-	args := map[string]any{}
-	for key, v := range keywords.All() {
-		args[value.Str(key)] = v
-	}
-	for i, v := range positional {
-		name := getter.Params[i].Name
-		if _, twice := args[name]; twice {
-			return nil, fmt.Errorf("%s got multiple values for argument '%s'", getter.Name, name)
-		}
-		args[name] = v
-	}
-	return netjob.Get(ctx, j, getter, args)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
@@ -28,6 +29,44 @@ func TestCallByName(t *testing.T) {
 	r.Has("hostname sw2", false)
 	r.OK("napalm.call", "commit_config")
 	r.Has("hostname sw2", true)
+}
+
+func TestCallHasNAPALMsSignatures(t *testing.T) {
+	const done = "{'out': None, 'result': True, 'comment': ''}"
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	commit := func(hostname string, arguments ...string) {
+		t.Helper()
+		nettest.Equal(t, r.OK("napalm.call", "load_merge_candidate", "config=hostname "+hostname), done)
+		r.OK("napalm.call", append([]string{"commit_config"}, arguments...)...)
+		r.Has("hostname "+hostname, true)
+	}
+	pending := func(want string) {
+		t.Helper()
+		nettest.Equal(t, r.Reply("napalm.call", "has_pending_commit").At("out"), want)
+	}
+	commit("one")
+	pending("False")
+	r.Fails("awaits confirmation", "napalm.call", "confirm_commit")
+
+	commit("two", "revert_in=300")
+	if sent := strings.Join(r.Sim.Commands(), "\n"); !strings.Contains(sent, "commit timer 00:05:00") {
+		t.Errorf("300 is not five minutes in:\n%s", sent)
+	}
+	pending("True")
+	nettest.Equal(t, r.OK("napalm.call", "rollback"), done)
+	r.Has("hostname one", true)
+
+	commit("three", "''", "600")
+	nettest.Equal(t, r.OK("napalm.call", "confirm_commit"), done)
+	pending("False")
+	r.Sim.Advance(time.Hour)
+	r.Has("hostname three", true)
+
+	r.OK("napalm.call", "load_merge_candidate", "config=hostname four")
+	r.Fails("revert_in", "napalm.call", "commit_config", "revert_in=0")
+	// The first argument is the message, not net.commit's commit_in.
+	r.Fails("Commit message not implemented", "napalm.call", "commit_config", "4711")
+	r.Fails("'out': {}, 'result': False", "napalm.call", "load_merge_candidate", "config=bogus")
 }
 
 func TestReconnect(t *testing.T) {
@@ -74,8 +113,9 @@ func TestCommandLineAndSCP(t *testing.T) {
 	r.Fails("has no commit", "napalm.netmiko_config", "hostname x", "commit=True")
 	r.Fails("expect_string", "napalm.netmiko_commands", "show version", "expect_string=x")
 
-	r.OK("napalm.scp_put", "salt://a.bin", "bootflash:a.bin")
-	r.OK("napalm.scp_get", "bootflash:a.bin")
+	r.OK("napalm.scp_put", "salt://a.bin", "bootflash:a.bin", "auto_add_policy=True")
+	r.OK("napalm.scp_get", "bootflash:a.bin", "auto_add_policy=True", "socket_timeout=30")
+	r.Fails("own minion's device", "napalm.scp_get", "bootflash:a.bin", "hostname=other.invalid")
 	r.Fails("scp_get", "napalm.scp_get", "bootflash:missing", "a.bin")
 	if got, err := os.ReadFile(filepath.Join(r.Config().FilesDir(r.ID()), "a.bin")); string(got) != "\x00\xff\r\n" {
 		t.Errorf("got %q, %v", got, err)
@@ -116,7 +156,7 @@ func TestConfigHelpers(t *testing.T) {
 }
 
 func TestComplianceReport(t *testing.T) {
-	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{"checks.yml": `
+	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{"plain.yml": "- is_alive: {is_alive: true}", "checks.yml": `
 - get_facts: {hostname: {{ grains.hostname }}, vendor: Cisco}
 - get_probes_config: {}
 - get_arp_table: {_name: arp, _kwargs: {vrf: ''}, list: [{ip: '^10\.'}]}
@@ -127,6 +167,15 @@ func TestComplianceReport(t *testing.T) {
 		"'get_probes_config': {'skipped': True, 'reason': 'NotImplemented'}, "+
 		`'arp': {'complies': True, 'present': [{'ip': '^10\\.'}], 'missing': [], 'extra': []}, 'skipped': ['get_probes_config'], 'complies': False}`)
 	r.Fails("no getter", "napalm.compliance_report", "string='- commit_config: {}'")
+
+	nettest.Equal(t, r.OK("napalm.call", "compliance_report", `validation_source=[{get_config: {running: absent}}, {get_firewall_policies: {}}, `+
+		`{cli: {_kwargs: {commands: [show running-config]}, show running-config: hostname sw1}}]`),
+		"{'out': {'get_firewall_policies': {'skipped': True, 'reason': 'NotImplemented'}, "+
+			"'cli': {'complies': True, 'present': {'show running-config': {'complies': True, 'nested': False}}, 'missing': [], 'extra': []}, "+
+			"'skipped': ['get_firewall_policies'], 'complies': True}, "+
+			"'result': True, 'comment': 'get_config was not checked: NAPALM leaves it out of a report.'}")
+	nettest.Equal(t, r.Reply("napalm.call", "compliance_report", "salt://plain.yml").Sub("out").At("complies"), "True")
+	r.Fails("dry run", "net.load_template", "test=True", "template_source={{ salt['test.exception'](salt['napalm.compliance_report'](string='- cli: {_kwargs: {commands: [reload]}}').comment) }}")
 }
 
 func TestBeacon(t *testing.T) {

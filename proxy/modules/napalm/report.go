@@ -20,26 +20,47 @@ func complianceReport(ctx context.Context, j *call.Job, a call.Args) (value.Valu
 	if err != nil {
 		return nil, err
 	}
-	return netjob.Reply(report(ctx, j, validation)), nil
+	return reportReply(ctx, j, validation), nil
+}
+
+// validateSource is NAPALM's own method, whose file is plain YAML.
+func validateSource(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
+	if a.Text("validation_file") == "" {
+		return reportReply(ctx, j, a.Value("validation_source")), nil
+	}
+	return j.Call(ctx, "napalm.compliance_report", []value.Value{a.Value("validation_file"), nil, "yaml"}, nil)
+}
+
+func reportReply(ctx context.Context, j *call.Job, validation value.Value) *value.Dict {
+	out, unchecked, err := report(ctx, j, validation)
+	reply := netjob.Reply(out, err)
+	if err == nil && unchecked {
+		reply.Set("comment", "get_config was not checked: NAPALM leaves it out of a report.")
+	}
+	return reply
 }
 
 var errValidation = errors.New("the validation file must be a list of mappings, from a getter's name to what it should return")
 
-func report(ctx context.Context, j *call.Job, validation value.Value) (value.Value, error) {
+func report(ctx context.Context, j *call.Job, validation value.Value) (_ value.Value, unchecked bool, _ error) {
 	checks, ok := value.Items(validation)
 	if !ok {
-		return nil, errValidation
+		return nil, false, errValidation
 	}
 	results, skipped, complies := value.NewDict(len(checks)), value.NewList(), true
 	for _, check := range checks {
 		byGetter, ok := check.(*value.Dict)
 		if !ok {
-			return nil, errValidation
+			return nil, false, errValidation
 		}
 		for name, expected := range byGetter.All() {
+			if name == "get_config" {
+				unchecked = true
+				continue
+			}
 			want, ok := expected.(*value.Dict)
 			if !ok {
-				return nil, errValidation
+				return nil, false, errValidation
 			}
 			key := value.Str(name)
 			if label := want.At("_name"); value.Truthy(label) {
@@ -51,7 +72,7 @@ func report(ctx context.Context, j *call.Job, validation value.Value) (value.Val
 				results.Set(key, value.DictOf("skipped", true, "reason", "NotImplemented"))
 				skipped.Append(key)
 			case err != nil:
-				return nil, err
+				return nil, false, err
 			default:
 				results.Set(key, cmp.Or(v.Details, value.DictOf("complies", v.Complies)))
 				complies = complies && v.Complies
@@ -59,20 +80,37 @@ func report(ctx context.Context, j *call.Job, validation value.Value) (value.Val
 		}
 	}
 	results.Update(value.DictOf("skipped", skipped, "complies", complies))
-	return results, nil
+	return results, unchecked, nil
 }
 
 func validate(ctx context.Context, j *call.Job, name string, want *value.Dict) (expect.Verdict, error) {
-	getter, ok := drivers.FindGetter(name)
-	if !ok {
-		return expect.Verdict{}, fmt.Errorf("the validation file names %s, which is no getter", name)
-	}
 	keywords := want.Sub("_kwargs")
 	want.Delete("_kwargs")
 	want.Delete("_name")
-	got, err := get(ctx, j, getter, nil, keywords)
+	got, err := collect(ctx, j, name, keywords)
 	if err != nil {
 		return expect.Verdict{}, err
 	}
 	return expect.Comply(want, got)
+}
+
+// collect runs a method that a validation file may name. NAPALM would run any, commit_config too.
+func collect(ctx context.Context, j *call.Job, name string, keywords *value.Dict) (value.Value, error) {
+	if getter, ok := drivers.FindGetter(name); ok {
+		return get(ctx, j, getter, nil, keywords)
+	}
+	switch {
+	// None of NAPALM's own drivers has get_firewall_policies.
+	case name == "get_firewall_policies", name == "cli" && !drivers.Supports[drivers.CLI](netjob.Platform(j)):
+		return nil, netjob.NotImplemented(j, name)
+	case name != "cli" && name != "is_alive":
+		return nil, fmt.Errorf("the validation file names %s, which is no getter", name)
+	}
+	m, _ := findMethod(name)
+	returned, err := m.call(ctx, j, nil, keywords)
+	reply, _ := returned.(*value.Dict)
+	if err == nil && reply.At("result") != true {
+		err = errors.New(value.Str(reply.At("comment")))
+	}
+	return reply.At("out"), err
 }

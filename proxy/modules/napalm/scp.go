@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"saltgate/drivers"
@@ -22,13 +23,13 @@ func fileCopies() []call.Func {
 	return []call.Func{
 		{
 			Name: "napalm.scp_get", Doc: "Copy a file from the device into the minion's folder.",
-			Params:   append(call.Params{call.Text("remote_path"), call.Text("local_path").Or("")}, unsupported...),
+			Params:   slices.Concat(call.Params{call.Text("remote_path"), call.Text("local_path").Or("")}, unsupported, call.Params{call.Keywords}),
 			Supports: drivers.Supports[drivers.FileCopier],
 			Run:      scpGet,
 		},
 		{
 			Name: "napalm.scp_put", Doc: "Copy a file, or a list of them, from salt:// or the minion's folder to the device. A dry run is refused.",
-			Params:   append(append(call.Params{call.Any("files"), call.Text("remote_path").Or(nil)}, unsupported...), netjob.SaltEnv()),
+			Params:   slices.Concat(call.Params{call.Any("files"), call.Text("remote_path").Or(nil)}, unsupported, call.Params{netjob.SaltEnv(), call.Keywords}),
 			Supports: drivers.Supports[drivers.FileCopier],
 			Run:      scpPut,
 		},
@@ -39,7 +40,12 @@ func refuseSCPOptions(a call.Args) error {
 	if a.Flag("recursive") || a.Flag("preserve_times") {
 		return call.Invalid("recursive and preserve_times are not supported")
 	}
-	return nil
+	// These tune paramiko, and Salt cannot copy at all without auto_add_policy. Host keys are checked as at any login.
+	others := a.Keywords.Clone()
+	for _, name := range []string{"auto_add_policy", "allow_agent", "look_for_keys", "compress", "buff_size", "timeout", "auth_timeout", "banner_timeout", "socket_timeout"} {
+		others.Delete(name)
+	}
+	return netjob.CheckNetmikoKeywords(others)
 }
 
 func scpGet(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
