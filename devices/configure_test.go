@@ -158,6 +158,22 @@ func TestHeldCandidate(t *testing.T) {
 			f.gives(Unchanged, "whole held candidate")(f.Hold(f.t.Context(), merge("b;")))
 			f.gives(Unchanged, "no candidate")(commit(f))
 		},
+		"no job that added to a dropped one can add more": func(f *fixture) {
+			by := func(jid, text string) (Result, error) {
+				change := merge(text)
+				change.JID = jid
+				return f.Hold(f.t.Context(), change)
+			}
+			f.gives(Held, "")(by("1", "a;"))
+			f.says(f.LoadFailed(f.t.Context(), "2"), "whole held candidate")
+			f.says(f.LoadFailed(f.t.Context(), "3"), "")
+			for _, jid := range []string{"1", "2", "3"} {
+				f.gives(Unchanged, "in a new job")(by(jid, "b;"))
+			}
+			f.gives(Held, "")(by("4", "c;"))
+			f.gives(Committed, "")(commit(f))
+			f.runs("base;c;")
+		},
 		"a lock outlasts a commit": func(f *fixture) {
 			f.says(f.Lock(f.t.Context()), "")
 			f.gives(Committed, "")(f.apply("a;", Terms{}))

@@ -33,6 +33,8 @@ type draft struct {
 	sessionID int
 	loaded    []drivers.Candidate
 	diff      string
+	// jobs are those that have added to it, if it is held.
+	jobs []string
 }
 
 // lock starts a draft.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -16,6 +17,11 @@ var (
 	ErrNothingHeld = errors.New("no candidate is held")
 )
 
+var (
+	errDropped = errors.New("the whole held candidate has been dropped")
+	errCutOff  = fmt.Errorf("%w: a part of this job's change has failed or been dropped; load all of it again, in a new job", ErrNothingHeld)
+)
+
 // holding is the draft that a device keeps between jobs.
 type holding struct {
 	change *draft
@@ -24,8 +30,8 @@ type holding struct {
 	locked bool
 	// lost says why a loaded candidate went, until somebody has been told.
 	lost string
-	// cutOff is the last job that was told of a dropped candidate. Its later loads are the tail of that change.
-	cutOff string
+	// cutOff are the latest jobs whose change lacks a part. Their later loads are the tail of that change.
+	cutOff []string
 	// idle means that the last Hold found nothing to change.
 	idle bool
 }
@@ -37,6 +43,14 @@ func (h *holding) lose(reason string) {
 		h.lost = reason
 	}
 	h.change, h.locked = nil, false
+}
+
+func (h *holding) cut(jids ...string) {
+	for _, jid := range jids {
+		if jid != "" && !slices.Contains(h.cutOff, jid) {
+			h.cutOff = append(h.cutOff[max(len(h.cutOff)-QueueLimit+1, 0):], jid)
+		}
+	}
 }
 
 func (h *holding) take() (c *draft) {
@@ -69,15 +83,15 @@ func (h *holding) reportLoss() error {
 // Hold loads a change and keeps it, on top of any that is held. Until Commit,
 // Discard, HoldLimit or the loss of the session, other changes and dry runs
 // are refused. A candidate that changes nothing is not kept, and a failed load
-// drops the whole candidate.
+// drops the whole candidate. A caller whose load fails in any way must call LoadFailed.
 func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
 	return d.changing(ctx, func(ctx context.Context) (Result, error) {
 		// Going on after a loss would have the next commit apply the tail of a change.
-		if change.JID != "" && change.JID == d.holding.cutOff {
-			return Result{}, fmt.Errorf("%w: the one that this job was adding to has been dropped; load all of it again, in a new job", ErrNothingHeld)
+		if slices.Contains(d.holding.cutOff, change.JID) {
+			return Result{}, errCutOff
 		}
 		if d.holding.lost != "" {
-			d.holding.cutOff = change.JID
+			d.holding.cut(change.JID)
 		}
 		candidates, err := d.candidates(ctx, change)
 		if err = errors.Join(err, d.holding.reportLoss()); err != nil {
@@ -88,9 +102,10 @@ func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		c.jobs = append(c.jobs, change.JID)
 		if err = c.load(ctx, candidates, change.Check); err != nil && adding {
-			d.holding.cutOff = change.JID
-			err = fmt.Errorf("%w; the whole held candidate has been dropped", err)
+			d.holding.cut(c.jobs...)
+			err = fmt.Errorf("%w; %w", err, errDropped)
 		}
 		if err != nil || c.diff == "" {
 			d.holding.idle = err == nil
@@ -99,6 +114,26 @@ func (d *Device) Hold(ctx context.Context, change Change) (Result, error) {
 		d.hold(c)
 		return Result{Outcome: Held, Diff: c.diff}, nil
 	})
+}
+
+// LoadFailed hears that a job's load, which was to be held, has failed, perhaps
+// before it came here. The change now lacks a part, so what is held is dropped,
+// and the job can add no more. The error says so, if anything was held.
+func (d *Device) LoadFailed(ctx context.Context, jid string) error {
+	_, err := d.changing(context.WithoutCancel(ctx), func(ctx context.Context) (Result, error) {
+		// What is held after the job was cut off is another's change.
+		if slices.Contains(d.holding.cutOff, jid) {
+			return Result{}, nil
+		}
+		d.holding.cut(jid)
+		if d.holding.idle = false; !d.holding.loaded() {
+			return Result{}, nil
+		}
+		c := d.holding.take()
+		d.holding.cut(c.jobs...)
+		return Result{}, errors.Join(errDropped, c.discard(ctx))
+	})
+	return err
 }
 
 // Compare returns the diff of the held candidate, or "" if none is held.
@@ -138,6 +173,9 @@ func (d *Device) Commit(ctx context.Context, terms Terms) (Result, error) {
 	return d.changing(ctx, func(ctx context.Context) (Result, error) {
 		if err := terms.check(d.target.Platform); err != nil {
 			return Result{}, err
+		}
+		if slices.Contains(d.holding.cutOff, terms.JID) {
+			return Result{}, errCutOff
 		}
 		if !d.holding.loaded() {
 			if err := d.holding.reportLoss(); err != nil || d.holding.idle {

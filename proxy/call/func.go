@@ -26,7 +26,9 @@ type Func struct {
 	// Supports says whether the function works on a platform, for the support
 	// matrix. It is nil for a function that needs no device.
 	Supports func(*drivers.Platform) bool
-	Run      func(ctx context.Context, j *Job, a Args) (value.Value, error)
+	// Holds is set for a function that can add to the held candidate.
+	Holds Holds
+	Run   func(ctx context.Context, j *Job, a Args) (value.Value, error)
 }
 
 // Registry is the table of functions. It does not change once built.

@@ -91,6 +91,9 @@ func (j *Job) Call(ctx context.Context, name string, positional []value.Value, k
 	}
 	j.depth++
 	defer func() { j.depth-- }()
+	if fn.HoldsWith(j, positional, keywords) {
+		defer func() { err = j.afterLoad(ctx, result, err) }()
+	}
 	defer value.Recover(&err)
 	args, err := fn.Params.Bind(positional, keywords)
 	if err != nil {

@@ -35,6 +35,20 @@ func ReadMode(o Options) Change {
 	return Change{Test: flag("test"), Hold: !flag("commit"), Debug: flag("debug"), Replace: flag("replace")}
 }
 
+// Holds is the call.Holds of whatever has ModeParams. A commit that cannot be read, such as "False", was meant to hold.
+func Holds(j *call.Job, given *value.Dict) bool {
+	commit, ok := given.Field("commit")
+	return ok && !isSet(commit) && AlwaysHolds(j, given)
+}
+
+// AlwaysHolds is the call.Holds of a load that never commits.
+func AlwaysHolds(_ *call.Job, given *value.Dict) bool { return !isSet(given.At("test")) }
+
+func isSet(flag value.Value) bool {
+	converted, err := call.Flag("", nil).Convert(flag)
+	return err == nil && converted == true
+}
+
 // ReadTimedMode reads ModeParams, TimerParams and AutoConfirmParam.
 func ReadTimedMode(o Options) (c Change, err error) {
 	c = ReadMode(o)

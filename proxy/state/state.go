@@ -27,6 +27,8 @@ type Func struct {
 	// Uses names the execution function whose work the state does without calling
 	// it, if any, so that disable_modules stops both.
 	Uses string
+	// Holds is set for a state that can add to the held candidate.
+	Holds call.Holds
 	// OnWatch is Salt's mod_watch. It runs, with the same arguments, when a
 	// watched state changed and Run itself changed nothing, and for listen.
 	// Without it, watch acts as require.

@@ -19,7 +19,7 @@ func Funcs() []call.Func {
 	var funcs []call.Func
 	for _, f := range slices.Concat(reading(), changing()) {
 		funcs = append(funcs, call.Func{
-			Name: "junos." + f.name, Doc: f.doc, Params: withCommon(f.params), Supports: drivers.Supports[*junos.Driver], Run: f.run,
+			Name: "junos." + f.name, Doc: f.doc, Params: withCommon(f.params), Supports: drivers.Supports[*junos.Driver], Run: f.run, Holds: holds[f.name],
 		})
 	}
 	return funcs

@@ -42,7 +42,7 @@ type editor func(context.Context, *call.Job, call.Args, netjob.Change) (netjob.L
 
 func editing(name, doc string, params call.Params, edit editor) call.Func {
 	return call.Func{
-		Name: name, Doc: doc, Params: params,
+		Name: name, Doc: doc, Params: params, Holds: netjob.Holds,
 		Supports: func(p *drivers.Platform) bool {
 			return drivers.Supports[drivers.ConfigGetter](p) && drivers.Supports[drivers.Configurer](p)
 		},

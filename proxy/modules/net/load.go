@@ -24,6 +24,7 @@ func loads() []call.Func {
 			Doc:      "Merge a file or a text into the configuration, and return the diff." + loadHelp,
 			Params:   slices.Concat(call.Params{call.Text("filename").Or(nil), call.Text("text").Or(nil)}, mode, call.Params{netjob.SaltEnv(), netjob.AutoConfirmParam()}),
 			Supports: drivers.Supports[drivers.Configurer],
+			Holds:    netjob.Holds,
 			Run:      loadConfig,
 		},
 		{
@@ -31,6 +32,7 @@ func loads() []call.Func {
 			Doc:      "Render a template, or a list of them, merge the result into the configuration, and return the diff. Other keywords are variables." + loadHelp,
 			Params:   slices.Concat(netjob.TemplateParams(), mode, call.Params{netjob.AutoConfirmParam(), call.Keywords.As("template_vars")}),
 			Supports: drivers.Supports[drivers.Configurer],
+			Holds:    netjob.Holds,
 			Run:      loadTemplate,
 		},
 	}

@@ -43,6 +43,9 @@ func Funcs() []call.Func {
 				"target=candidate holds the change for net.commit.",
 			Params: slices.Concat(call.Params{call.Text("config"), call.Text("target").Or(protocol.Running), call.Text("default_operation").Or("merge")},
 				netjob.ModeParams(false), netjob.TimerParams(), call.Params{netjob.AutoConfirmParam()}),
+			Holds: func(j *call.Job, given *value.Dict) bool {
+				return netjob.Holds(j, given) || given.At("target") == protocol.Candidate && netjob.AlwaysHolds(j, given)
+			},
 			Run: editConfig,
 		},
 		{

@@ -26,7 +26,7 @@ func Supports[W any](p *drivers.Platform) bool {
 // Setter returns a function that merges what its plan gives, on platforms that have the writer W.
 func Setter[W any](name, doc string, params call.Params, plan func(*call.Job, call.Args) (Plan, error)) call.Func {
 	return call.Func{
-		Name: name, Doc: doc, Supports: Supports[W],
+		Name: name, Doc: doc, Supports: Supports[W], Holds: netjob.Holds,
 		Params: slices.Concat(params, call.Params{call.Flag("test", false), call.Flag("commit", true)}),
 		Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 			if !Supports[W](netjob.Platform(j)) {

@@ -118,6 +118,9 @@ func (r *runner) step(ctx context.Context, step *compile.Step) (stop bool) {
 
 // record adds a result to the report, and says whether failhard stops the run.
 func (r *runner) record(ctx context.Context, c *compile.Chunk, res *result) (stop bool) {
+	if res.Outcome == state.Failed && r.holds(c) {
+		res.Comment += r.job.LoadFailed(ctx)
+	}
 	number := r.results.Len()
 	data := res.data(c, number)
 	r.results.Set(c.Tag(), data)
@@ -127,6 +130,12 @@ func (r *runner) record(ctx context.Context, c *compile.Chunk, res *result) (sto
 		hard = value.Truthy(own)
 	}
 	return hard && res.Outcome == state.Failed && !r.job.DryRun()
+}
+
+// holds reports whether a state was to add to the device's held candidate.
+func (r *runner) holds(c *compile.Chunk) bool {
+	fn := r.Funcs[c.Function()]
+	return fn != nil && fn.Holds != nil && !r.Mock && !(turn{Chunk: c}).dry() && fn.Holds(r.job, keywordsFor(fn, c))
 }
 
 // announce fires the event that fire_event or state_events asks for.

@@ -7,18 +7,21 @@ import (
 
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
+	"saltgate/proxy/netjob"
 	"saltgate/proxy/state"
 )
 
 // Funcs returns the state functions.
 func Funcs() []state.Func {
+	load := wrap("load", "Add the file that name gives to the held candidate.", "path")
+	load.Holds = netjob.AlwaysHolds
 	return []state.Func{
 		wrap("cli", "Run the operational command that name gives.", "command"),
 		wrap("commit", "Commit the held candidate.", ""),
 		wrap("commit_check", "Have the device check the held candidate.", ""),
 		wrap("diff", "Compare the candidate with the configuration of d_id commits ago.", ""),
 		wrap("install_config", "Load and commit the file that name gives.", "path"),
-		wrap("load", "Add the file that name gives to the held candidate.", "path"),
+		load,
 		wrap("lock", "Lock the configuration.", ""),
 		wrap("rollback", "Commit the configuration of d_id commits ago.", ""),
 		wrap("rpc", "Send the RPC that name gives.", "cmd"),

@@ -17,10 +17,10 @@ import (
 func Funcs() []state.Func {
 	params := call.Params{call.Text("name"), call.Any("test").Or(nil), call.Keywords}
 	return []state.Func{{
-		Name: "module.run", Params: params, Run: run, OnWatch: run,
+		Name: "module.run", Params: params, Run: run, OnWatch: run, Holds: holds,
 		Doc: "Call execution functions. Each is an argument \"module.function: [arguments]\"; in the older syntax name is the function, and the other arguments are its own.",
 	}, {
-		Name: "module.wait", Aliases: []string{"module.watch"}, Params: params, Run: state.Wait, OnWatch: run,
+		Name: "module.wait", Aliases: []string{"module.watch"}, Params: params, Run: state.Wait, OnWatch: run, Holds: holds,
 		Doc: "Do what module.run does, but only when a watched state changes.",
 	}}
 }
@@ -84,16 +84,13 @@ func runEach(ctx context.Context, c *state.Call, keys []string) state.Result {
 	changes := value.NewDict(len(keys))
 	var failures, successes []string
 	for _, key := range keys {
-		var positional []value.Value
-		keywords := value.NewDict(0)
-		for _, item := range state.ListOf(c.Keywords.At(key)) {
-			if named, ok := item.(*value.Dict); ok {
-				keywords.Update(named)
-			} else {
-				positional = append(positional, item)
+		positional, keywords := arguments(c.Keywords.At(key))
+		fn := c.Job.Funcs.Find(function(key))
+		if err := fits(fn, positional, keywords); err != nil {
+			// Not left to the state's end: the next function may be the commit.
+			if fn.HoldsWith(c.Job, positional, keywords) {
+				err = fmt.Errorf("%w%s", err, c.Job.LoadFailed(ctx))
 			}
-		}
-		if err := fits(c.Job.Funcs.Find(function(key)), positional, keywords); err != nil {
 			failures = append(failures, fmt.Sprintf("'%s' failed: %v", key, err))
 			continue
 		}
@@ -114,6 +111,29 @@ func runEach(ctx context.Context, c *state.Call, keys []string) state.Result {
 		}
 	}
 	return state.Result{Outcome: state.OutcomeOf(failures == nil), Comment: strings.Join(append(failures, successes...), ", "), Changes: changes}
+}
+
+// arguments reads the list below a function's key.
+func arguments(list value.Value) (positional []value.Value, keywords *value.Dict) {
+	keywords = value.NewDict(0)
+	for _, item := range state.ListOf(list) {
+		if named, ok := item.(*value.Dict); ok {
+			keywords.Update(named)
+		} else {
+			positional = append(positional, item)
+		}
+	}
+	return positional, keywords
+}
+
+// holds reports whether any function that the state names, in either syntax, is to add to the held candidate.
+func holds(j *call.Job, given *value.Dict) bool {
+	for key, list := range given.All() {
+		if positional, keywords := arguments(list); j.Funcs.Find(function(value.Str(key))).HoldsWith(j, positional, keywords) {
+			return true
+		}
+	}
+	return j.Funcs.Find(value.Str(given.At("name"))).HoldsWith(j, nil, given.Merged(given.Sub(call.Keywords.Name), false))
 }
 
 // fits checks arguments against a function's parameters, in Salt's words where some are missing.

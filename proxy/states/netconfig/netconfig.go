@@ -23,12 +23,14 @@ func Funcs() []state.Func {
 			Doc: "Make the device's configuration include, or with replace be, what templates render. Other keywords are variables. " +
 				"A top-level commit, debug, replace, commit_in, commit_at, revert_in or revert_at in the configuration or the pillar overrides the state's.",
 			Params: slices.Concat(name, netjob.TemplateParams(), netjob.ModeParams(false), netjob.TimerParams(), call.Params{netjob.AutoConfirmParam(), call.Keywords}),
+			Holds:  holds,
 			Run:    managed,
 		},
 		{
 			Name:   "netconfig.replace_pattern",
 			Doc:    "Replace what matches a regular expression in the device's configuration.",
 			Params: append(slices.Clone(name), netjob.ReplaceParams()...),
+			Holds:  holds,
 			Run:    replacePattern,
 		},
 		{
@@ -61,16 +63,29 @@ func (o overridden) Value(name string) value.Value {
 	return o.Args.Value(name)
 }
 
-// withSiteSettings looks for commit, debug, replace and the given timers where Salt's config.merge does.
+// siteSetting looks where Salt's config.merge does.
+func siteSetting(j *call.Job, name string) value.Value {
+	v := j.Opt(name)
+	for _, pillar := range []*value.Dict{j.Pillar().Sub("master"), j.Pillar()} {
+		if v == nil {
+			v = pillar.At(name)
+		}
+	}
+	return v
+}
+
+func holds(j *call.Job, given *value.Dict) bool {
+	if commit := siteSetting(j, "commit"); commit != nil {
+		given = value.DictOf("commit", commit, "test", given.At("test"))
+	}
+	return netjob.Holds(j, given)
+}
+
+// withSiteSettings applies the site's commit, debug and replace, and the given timers.
 func withSiteSettings(c *state.Call, timers call.Params) (netjob.Options, error) {
 	site := value.NewDict(0)
 	for _, p := range append(timers, call.Flag("commit", nil), call.Flag("debug", nil), call.Flag("replace", nil)) {
-		v := c.Job.Opt(p.Name)
-		for _, pillar := range []*value.Dict{c.Job.Pillar().Sub("master"), c.Job.Pillar()} {
-			if v == nil {
-				v = pillar.At(p.Name)
-			}
-		}
+		v := siteSetting(c.Job, p.Name)
 		if v == nil {
 			continue
 		}

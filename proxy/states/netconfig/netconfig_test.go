@@ -1,6 +1,7 @@
 package netconfig_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -175,4 +176,62 @@ commit:
 	for _, host := range []string{"1", "2", "3"} {
 		r.Has("ntp server 192.0.2."+host+"\n", true)
 	}
+}
+
+func TestALoadThatFailsInAnyWayDropsTheCandidate(t *testing.T) {
+	const (
+		head    = "head: {netconfig.managed: [template_source: ntp server 192.0.2.1, commit: False]}\n"
+		tail    = "tail: {netconfig.managed: [template_source: ntp server 192.0.2.3, commit: False]}\n"
+		commit  = "commit: {module.run: [net.commit: []]}\n"
+		dropped = "the whole held candidate has been dropped"
+	)
+	r := nettest.New(t, eos.Personality, miniontest.Options{Files: map[string]string{"bad.jinja": "{{ nobody }}", "given.sls": "{{ pillar.sls }}"}})
+	as := func(sls string) string {
+		text, _ := json.Marshal(map[string]string{"sls": sls})
+		return "pillar=" + string(text)
+	}
+	for _, broken := range []string{
+		"netconfig.managed: [template_name: 'salt://bad.jinja', commit: False]",
+		"netconfig.managed: [template_name: 'salt://missing.jinja', commit: False]",
+		"netconfig.managed: [template_source: bogus, commit: False]",
+		"netconfig.managed: [template_source: 'enable password <removed>', commit: False]",
+		"netconfig.managed: [template_source: vlan 2, context: 5, commit: False]",
+		"netconfig.managed: [template_source: vlan 2, commit: 'False']",
+		"netconfig.managed: [template_source: vlan 2, commit: False, require: [test: unmet]]}\nunmet: {test.fail_without_changes: [order: 1]",
+		"netconfig.replace_pattern: [pattern: '(', repl: x, commit: False]",
+		"module.run: [net.load_config: ['salt://missing.cfg', null, False, False]]",
+		"module.run: [net.load_config: [text: {description a: b}, commit: False]]",
+		"module.run: [net.load_template: ['salt://bad.jinja', commit: False]]",
+		"module.run: [net.load_config: [text: vlan 2, commit: False], require: [test: unmet]]}\nunmet: {test.fail_without_changes: [order: 1]",
+		"module.run: [name: net.patch, commit: False]",
+		"module.run: [net.patch: ['salt://missing.diff', commit: False]]",
+		"module.run: [ntp.set_servers: ['two words', commit: False]]",
+	} {
+		middle := "middle: {" + broken + "}\n"
+		for sls, want := range map[string]string{head + middle: dropped, head + middle + tail + commit: dropped, middle + tail + commit: "load all of it again"} {
+			r.Fails(want, "state.apply", "given", as(sls))
+			r.Fails("no candidate is held", "net.commit")
+		}
+	}
+	r.Fails(dropped, "state.apply", "given", as(head+"both: {module.run: [net.load_config: [txt: vlan 2, commit: False], net.commit: []]}"))
+	r.OK("state.apply", "given", as(head+tail+commit))
+	r.Has("ntp server 192.0.2.1\n", true)
+}
+
+func TestOnlyALoadThatWasToBeHeldDropsTheCandidate(t *testing.T) {
+	const broken = "template_name: 'salt://missing.jinja'"
+	r := nettest.New(t, eos.Personality, miniontest.Options{})
+	expect(t, r.State("netconfig.managed", location+", commit: False"), true, true, "")
+	expect(t, r.State("netconfig.managed", broken), false, false, "missing.jinja")
+	expect(t, r.State("netconfig.managed", broken+", commit: False, test: True"), false, false, "missing.jinja")
+	r.Fails("missing.cfg", "net.load_config", "salt://missing.cfg")
+	r.Fails("missing.cfg", "net.load_config", "salt://missing.cfg", "commit=False", "test=True")
+	r.Salt("net.load_template", "template_source={{ salt['net.load_config']('salt://missing.cfg', commit=False) }}", "test=True")
+	r.OK("net.commit")
+	r.Has(applied, true)
+
+	r = nettest.New(t, eos.Personality, miniontest.Options{Pillar: miniontest.YAML(t, "commit: False")})
+	expect(t, r.State("netconfig.managed", location), true, true, "")
+	expect(t, r.State("netconfig.managed", broken), false, false, "has been dropped")
+	r.Fails("no candidate is held", "net.commit")
 }
