@@ -64,9 +64,11 @@ func (r *Reply) startsWith(characters string) bool {
 	return body != "" && strings.Contains(characters, body[:1])
 }
 
+var htmlStart = regexp.MustCompile(`(?i)^[\x{FEFF}\s]*<(?:!doctype\s+)?html[\s>]`)
+
 // IsPage reports whether the body is meant for a browser, as that of a login form or a web server's error is.
 func (r *Reply) IsPage() bool {
-	return r.startsWith("<") && strings.Contains(r.contentType(), "html")
+	return r.startsWith("<") && (strings.Contains(r.contentType(), "html") || htmlStart.MatchString(r.Body))
 }
 
 // IsJSON reports whether there is a body that is meant as JSON. Many devices label theirs as text.

@@ -57,7 +57,8 @@ func read(ctx context.Context, c *state.Call) (resource, error) {
 		return resource{}, call.Invalid("a state cannot override the method by a header or a parameter")
 	}
 	reply, err := apijob.Send[restapi.API](ctx, c.Job, "rest.request", r)
-	if err != nil || reply.Status == http.StatusNotFound || reply.Status == http.StatusGone {
+	// A page comes from the web server or a proxy in front of the API, and says nothing of the resource.
+	if err != nil || (reply.Status == http.StatusNotFound || reply.Status == http.StatusGone) && !reply.IsPage() {
 		return resource{}, err
 	}
 	found := resource{exists: true, etag: reply.Header.Get("ETag")}

@@ -36,6 +36,10 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case name == "portal":
 		_, _ = io.WriteString(w, "<html><title>Sign in</title></html>")
+	case name == "lost", name == "gone", name == "unlabelled":
+		w.Header().Set("Content-Type", map[string]string{"lost": "text/html", "gone": "text/html", "unlabelled": "text/plain"}[name])
+		w.WriteHeader(map[string]int{"lost": 404, "gone": 410, "unlabelled": 404}[name])
+		_, _ = io.WriteString(w, "<!DOCTYPE html><title>No such site</title>")
 	case r.Method == http.MethodGet && !exists:
 		http.NotFound(w, r)
 	case r.Method == http.MethodGet:
@@ -108,6 +112,10 @@ func TestStatesFail(t *testing.T) {
 	a, apply, _ := start(t)
 	for _, c := range []struct{ fun, arguments, want, write string }{
 		{"rest.managed", "name: vlans/portal, data: {a: b}", "an HTML page, not JSON: Sign in", ""},
+		{"rest.managed", "name: vlans/lost, data: {a: b}", "an HTML page, not JSON: No such site", ""},
+		{"rest.absent", "name: vlans/lost", "HTTP 404: Not Found; the reply is an HTML page", ""},
+		{"rest.absent", "name: vlans/gone", "HTTP 410: Gone; the reply is an HTML page", ""},
+		{"rest.absent", "name: vlans/unlabelled", "an HTML page", ""},
 		{"rest.managed", "name: vlans/busy, data: {a: b}", "HTTP 412", "PATCH /v1/vlans/busy"},
 		{"rest.managed", "name: vlans/b, data: {frozen: 1}", "does not read back as asked", "PUT /v1/vlans/b"},
 		{"rest.managed", "name: vlans/b, data: {a: .nan}", "NaN", ""},
