@@ -44,6 +44,12 @@ type Terminal interface {
 	CanCommit() bool
 }
 
+// Shell is a command line that may be a Unix shell, where a device's abbreviations and filters are other programs.
+type Shell interface {
+	// AtShell reports whether the next command may go to one.
+	AtShell() bool
+}
+
 // SessionCandidate is a Terminal that may lose what was typed on leaving configuration mode.
 type SessionCandidate interface {
 	// StaysConfiguring reports whether it would, and so stays in that mode until the commit, as netmiko does.

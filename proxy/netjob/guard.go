@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"saltgate/drivers"
 	"saltgate/proxy/call"
 )
 
@@ -15,7 +16,18 @@ import (
 func Send[C, R any](ctx context.Context, j *call.Job, method string, commands []string, work func(C, context.Context) (R, error)) (result R, err error) {
 	first := slices.IndexFunc(commands, func(command string) bool { return !onlyReads(command) })
 	if first < 0 {
-		return Read(ctx, j, method, work)
+		result, err = Read(ctx, j, method, func(d C, ctx context.Context) (none R, _ error) {
+			// Only in its turn is it known at which prompt the session stands.
+			if shell, ok := any(d).(drivers.Shell); ok && shell.AtShell() {
+				if first = slices.IndexFunc(commands, func(command string) bool { return !harmlessAtShell(command) }); first >= 0 {
+					return none, nil
+				}
+			}
+			return work(d, ctx)
+		})
+		if first < 0 {
+			return result, err
+		}
 	}
 	if err := RefuseMasks(strings.Join(commands, "\n")); err != nil {
 		return result, err
@@ -49,6 +61,23 @@ func onlyReads(command string) bool {
 		// In "include up|down", the bar belongs to the filter's pattern.
 		inPattern := i > 0 && !strings.HasSuffix(stages[i], " ") && !strings.HasPrefix(stage, " ")
 		if !harmlessStage(strings.Fields(stage), inPattern) {
+			return false
+		}
+	}
+	return true
+}
+
+// harmlessAtShell reports whether a command that onlyReads does so at a Unix shell too.
+// There "sh" runs a script, every bar starts a program, and "ex" and "find" can write.
+func harmlessAtShell(command string) bool {
+	if strings.ContainsAny(command, "<!$") {
+		return false
+	}
+	for i, stage := range strings.Split(command, "|") {
+		program, _, _ := strings.Cut(strings.TrimSpace(stage), " ")
+		if i == 0 && program == "sh" || i > 0 && !slices.Contains([]string{
+			"begin", "count", "egrep", "except", "exclude", "grep", "head", "include", "json", "match", "no-more", "section", "tail", "wc",
+		}, program) {
 			return false
 		}
 	}

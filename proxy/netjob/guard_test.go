@@ -23,6 +23,17 @@ func TestOnlyKnownCommandsCountAsReading(t *testing.T) {
 	}
 }
 
+func TestAShellTakesFewerCommandsForReading(t *testing.T) {
+	for command, want := range map[string]bool{
+		"show interfaces | match eth | no-more": true, "ping -c 1 192.0.2.1": true, "more /etc/hosts|grep sw": true,
+		"sh upgrade": false, " sh": false, "more <(halt)": false, "dir !!": false, "ping x ||halt": false, "more edits | ex notes": false,
+	} {
+		if !onlyReads(command) || harmlessAtShell(command) != want {
+			t.Errorf("%q: want %v", command, want)
+		}
+	}
+}
+
 func TestMasksAreNeverLoaded(t *testing.T) {
 	for config, refused := range map[string]bool{
 		"hostname a\nusername ops secret **********\n":                        true,
