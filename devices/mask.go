@@ -92,12 +92,21 @@ func rewrite(err error, edit func(string) string) error {
 
 func (d *Device) scrub(err error) error { return rewrite(err, d.target.Settings.Scrub) }
 
+// wordPointer is how EOS points at a word of the line that it refuses: "(at token 1: 'foo')".
+var wordPointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(at token \d+:`) })
+
 // maskRefusal hides any secret in the line of configuration that a refusal quotes.
 func maskRefusal(err error) error {
-	if errors.Is(err, drivers.ErrRejected) {
-		return rewrite(err, MaskConfig)
+	if !errors.Is(err, drivers.ErrRejected) {
+		return err
 	}
-	return err
+	return rewrite(err, func(text string) string {
+		// The word pointed at can be a secret only if its line has one.
+		if rest := wordPointer().ReplaceAllString(text, "("); MaskConfig(rest) == rest {
+			return text
+		}
+		return MaskConfig(text)
+	})
 }
 
 // maxTranscriptLine is how much of one line a transcript keeps.

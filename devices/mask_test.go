@@ -49,3 +49,17 @@ func TestTranscriptMasksASecretSplitBetweenWrites(t *testing.T) {
 		t.Errorf("got %q", out.String())
 	}
 }
+
+func TestARefusalKeepsTheWordThatEOSPointsAt(t *testing.T) {
+	for text, want := range map[string]string{
+		"the switch refused 'vlan foo': Invalid input (at token 1: 'foo')":                   "(at token 1: 'foo')",
+		`CLI command 3 of 3 'foo' failed [errors: ["Invalid input (at token 0: 'foo')"]]`:    `(at token 0: 'foo')"]]`,
+		"the switch refused 'enable secret 4 s3cr3t': Invalid input (at token 3: 's3cr3t')":  "'enable secret " + secret.Mask,
+		"the switch refused 'enable secret 4 s3cr3t':\nInvalid input (at token 3: 's3cr3t')": "(at token " + secret.Mask,
+		"the switch refused 'token s3cr3t': Invalid input (at token 1: 's3cr3t')":            "'token " + secret.Mask,
+	} {
+		if got := maskRefusal(drivers.Errorf(drivers.ErrRejected, "%s", text)).Error(); !strings.HasSuffix(got, want) || strings.Contains(got, "s3cr3t") {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
