@@ -35,6 +35,8 @@ type draft struct {
 	diff      string
 	// jobs are those that have added to it, if it is held.
 	jobs []string
+	// shared means that its edits would outlive the session, among other people's.
+	shared bool
 }
 
 // lock starts a draft.
@@ -61,6 +63,8 @@ func (d *Device) lock(ctx context.Context) (*draft, error) {
 		return configurer.Lock(ctx, c.name)
 	})
 	if err == nil {
+		sharer, ok := c.steps.(drivers.CandidateSharer)
+		c.shared = ok && sharer.SharesCandidate()
 		return c, nil
 	}
 	err = fmt.Errorf("%w: %w", errCannotLock, err)
@@ -114,7 +118,11 @@ func (c *draft) check(ctx context.Context) error {
 // discard drops the candidate and unlocks, even if the job has been cancelled.
 func (c *draft) discard(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
-	return c.finish(ctx, c.step(ctx, c.steps.Discard))
+	err := c.step(ctx, c.steps.Discard)
+	if err != nil && c.shared {
+		return errors.Join(drivers.ErrLeftShared, c.finish(ctx, err))
+	}
+	return c.finish(ctx, err)
 }
 
 // finish unlocks. If that or the step before it failed, it closes the session,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"saltgate/drivers"
 )
 
 // HoldLimit is how long a candidate or a lock is held after its last use.
@@ -30,6 +32,8 @@ type holding struct {
 	locked bool
 	// lost says why a loaded candidate went, until somebody has been told.
 	lost string
+	// stranded means that the lost one is still on the device, in a shared candidate.
+	stranded bool
 	// cutOff are the latest jobs whose change lacks a part. Their later loads are the tail of that change.
 	cutOff []string
 	// idle means that the last Hold found nothing to change.
@@ -40,7 +44,7 @@ func (h *holding) loaded() bool { return h.change != nil && len(h.change.loaded)
 
 func (h *holding) lose(reason string) {
 	if h.loaded() {
-		h.lost = reason
+		h.lost, h.stranded = reason, false
 	}
 	h.change, h.locked = nil, false
 }
@@ -69,6 +73,9 @@ func (h *holding) refuseIfLoaded() error {
 func (h *holding) loss() error {
 	if h.lost == "" {
 		return nil
+	}
+	if h.stranded {
+		return fmt.Errorf("%w, because %s: %w", ErrNothingHeld, h.lost, drivers.ErrLeftShared)
 	}
 	return fmt.Errorf("%w: the one that was loaded has been dropped, because %s; load all of it again", ErrNothingHeld, h.lost)
 }
@@ -194,7 +201,10 @@ func (d *Device) Commit(ctx context.Context, terms Terms) (Result, error) {
 // Discard drops the held candidate, if there is one.
 func (d *Device) Discard(ctx context.Context) error {
 	_, err := d.changing(ctx, func(ctx context.Context) (Result, error) {
-		d.holding.lost, d.holding.idle = "", false
+		d.holding.idle = false
+		if err := d.holding.reportLoss(); err != nil && d.holding.stranded {
+			return Result{}, err
+		}
 		if !d.holding.loaded() {
 			return Result{}, d.abandonLeftovers(ctx)
 		}

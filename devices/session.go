@@ -168,7 +168,11 @@ func (d *Device) dropSession(reason string) {
 	d.mu.Lock()
 	d.session = nil
 	d.mu.Unlock()
-	d.holding.lose(reason)
+	stranded := d.holding.loaded() && d.holding.change.shared
+	if d.holding.lose(reason); stranded {
+		d.holding.stranded = true
+		d.opts.Log.Error("the held candidate is lost", "reason", reason, "error", drivers.ErrLeftShared)
+	}
 	if err := d.guard(session.Close); err != nil {
 		d.opts.Log.Debug("closing the session", "error", d.scrub(err))
 	}

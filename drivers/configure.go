@@ -95,6 +95,17 @@ type Abandoner interface {
 	Abandon(ctx context.Context, name string) error
 }
 
+// CandidateSharer is a device whose changes may go, with no lock, to a candidate that others use too.
+type CandidateSharer interface {
+	// SharesCandidate reports whether the change that Lock has begun does.
+	SharesCandidate() bool
+}
+
+// ErrLeftShared means that such a change could not be discarded. A new session must
+// not do that, since by then the candidate may hold somebody else's edits too.
+var ErrLeftShared = errors.New("our edits may still be in the device's shared candidate, where anybody's commit would apply them; " +
+	"look at it on the device, and roll them back")
+
 // ErrNotPending means that the commit to confirm or cancel no longer awaits confirmation.
 var ErrNotPending = errors.New("the commit does not await confirmation")
 

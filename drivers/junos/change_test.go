@@ -1,7 +1,9 @@
 package junos_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +61,45 @@ func TestAnotherPersonsEditsAreLeftAlone(t *testing.T) {
 			ours.Close()
 			wait.Until(t, "no lock is left", func() bool { return !device.ConfigLocked() })
 		})
+	}
+}
+
+func TestEditsLeftInTheSharedCandidateAreReported(t *testing.T) {
+	const warning = "may still be in the device's shared candidate"
+	for name, lose := range map[string]func(context.Context, *devices.Device, *sim.Device) error{
+		"a change": func(ctx context.Context, ours *devices.Device, device *sim.Device) error {
+			device.Inject(sim.Fault{Action: sim.Drop, Match: "contact ours", After: true})
+			_, err := ours.Configure(ctx, ourChange, devices.Terms{})
+			return err
+		},
+		"a dry run": func(ctx context.Context, ours *devices.Device, device *sim.Device) error {
+			device.Inject(sim.Fault{Action: sim.Drop, Match: "<load-configuration compare"})
+			_, err := ours.DryRun(ctx, ourChange)
+			return err
+		},
+		"a held one": func(ctx context.Context, ours *devices.Device, device *sim.Device) error {
+			if _, err := ours.Hold(ctx, ourChange); err != nil {
+				return err
+			}
+			device.Inject(sim.Fault{Action: sim.Drop, Match: "get-configuration"})
+			_, _ = ours.Compare(ctx)
+			return ours.Discard(ctx)
+		},
+	} {
+		for _, option := range []string{"lock_disable", "config_private", "huge_tree"} {
+			t.Run(name+" with "+option, func(t *testing.T) {
+				ours, person, device := shared(t, map[string]any{option: true})
+				err := lose(t.Context(), ours, device)
+				left := option == "lock_disable"
+				if strings.Contains(fmt.Sprint(err), warning) != left {
+					t.Errorf("got %v", err)
+				}
+				wait.Until(t, "the candidate is as the error says", func() bool {
+					diff, err := person.Diff(t.Context())
+					return err == nil && strings.Contains(diff, "ours") == left
+				})
+			})
+		}
 	}
 }
 

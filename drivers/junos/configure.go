@@ -55,6 +55,9 @@ func (d *Driver) Lock(ctx context.Context, _ string) error {
 	return err
 }
 
+// SharesCandidate implements drivers.CandidateSharer.
+func (d *Driver) SharesCandidate() bool { return !d.locked && !d.private }
+
 func (d *Driver) lockExclusive(ctx context.Context) error {
 	_, err := d.call(ctx, "<lock-configuration/>")
 	d.locked = err == nil
@@ -225,7 +228,11 @@ func (d *Driver) alone(ctx context.Context, commit func(context.Context) error) 
 		return err
 	}
 	err = commit(ctx)
-	if err != nil && d.Discard(ctx) != nil || d.Unlock(ctx) != nil {
+	stuck := err != nil && d.Discard(ctx) != nil
+	if stuck && d.SharesCandidate() {
+		err = errors.Join(err, drivers.ErrLeftShared)
+	}
+	if stuck || d.Unlock(ctx) != nil {
 		_ = d.Close() // That frees the lock.
 	}
 	return err
