@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"saltgate/drivers"
 	"saltgate/drivers/transport/snmp"
@@ -167,12 +170,19 @@ func TestFullSNMPFindsARestartedEngine(t *testing.T) {
 func TestFullSNMPTraps(t *testing.T) {
 	t.Parallel()
 	m, listen := master3008(t), fmt.Sprint("127.0.0.1:", freeUDPPort(t))
+	// A device with no SNMP settings, behind the address of trap-nat.
+	listener, err := net.Listen("tcp", "127.0.0.4:0")
+	lab.Check(t, err)
+	bare := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.NotFoundHandler(), ReadHeaderTimeout: time.Minute}}
+	bare.Start()
+	t.Cleanup(bare.Close)
 	p := snmpPool(t, m, "trap-control", freeUDPPort(t), lab.Map{"saltgate": lab.Map{"trap_listen": listen}}, map[string]lab.Map{
 		"trap-a": {"community": "a-pa55"}, "trap-b": {"proxytype": "dummy", "snmp": lab.Map{"host": "127.0.0.1", "community": "b-pa55"}},
 		"trap-v3": snmpV3(nil), "trap-twin1": {"community": "twin"}, "trap-twin2": {"community": "twin"}, "trap-far": {"community": "far", "trap_source": "127.0.0.2"},
+		"trap-nat": {"community": "nat", "trap_source": "127.0.0.4"}, "trap-bare": {"proxytype": "rest", "url": bare.URL},
 	})
 	// A ping returns once the minion has its pillar.
-	m.Run(t, lab.Job{Target: []string{"trap-a", "trap-b", "trap-v3", "trap-twin1", "trap-twin2", "trap-far"}, Fun: "test.ping"})
+	m.Run(t, lab.Job{Target: []string{"trap-a", "trap-b", "trap-v3", "trap-twin1", "trap-twin2", "trap-far", "trap-nat", "trap-bare"}, Fun: "test.ping"})
 	events := m.Watch(t, "saltgate/trap-")
 	send := func(program, options string, rest ...string) error {
 		return netSNMP(t, program, slices.Concat(strings.Fields(options), []string{listen}, rest)...).Run()
@@ -180,7 +190,10 @@ func TestFullSNMPTraps(t *testing.T) {
 	const v3 = "-v3 -u u1 -a SHA-256 -x AES -X priv-pa55 -l authPriv -A "
 	linkDown := []string{"42", "1.3.6.1.6.3.1.1.5.3", "1.3.6.1.2.1.2.2.1.1.7", "i", "7"}
 
-	for _, options := range []string{"-v2c -c wrong", "-v2c -c twin", "-v2c -c far", v3 + "bad-pa55", "-v3 -u u1 -l noAuthNoPriv", "-v2c -c a-pa55 --clientaddr=127.0.0.3"} {
+	for _, options := range []string{
+		"-v2c -c wrong", "-v2c -c twin", "-v2c -c far", v3 + "bad-pa55", "-v3 -u u1 -l noAuthNoPriv",
+		"-v2c -c a-pa55 --clientaddr=127.0.0.3", "-v2c -c nat --clientaddr=127.0.0.4",
+	} {
 		lab.Check(t, send("snmptrap", options, linkDown...))
 	}
 	if send("snmpinform", "-v2c -c wrong -r0 -t0.2", linkDown...) == nil {
@@ -213,7 +226,7 @@ func TestFullSNMPTraps(t *testing.T) {
 	address := status(t, p).Metrics
 	wait.Until(t, "the events are counted", func() bool { return strings.Contains(scrape(t, address, "/metrics"), "saltgate_traps_total 7\n") })
 	const dropped = "saltgate_traps_dropped_total"
-	holds(t, scrape(t, address, "/metrics"), dropped+`{reason="credentials"} 5`, dropped+`{reason="ambiguous"} 1`, dropped+`{reason="unknown_sender"} 1`, dropped+`{reason="rate_limit"} 0`)
+	holds(t, scrape(t, address, "/metrics"), dropped+`{reason="credentials"} 5`, dropped+`{reason="ambiguous"} 2`, dropped+`{reason="unknown_sender"} 1`, dropped+`{reason="rate_limit"} 0`)
 	if strings.Contains(p.Log(), "-pa55") {
 		t.Error("a secret is in the log")
 	}

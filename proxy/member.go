@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"saltgate/drivers/transport/snmp"
 	"saltgate/pillar"
 	"saltgate/proxy/config"
 	"saltgate/proxy/master"
@@ -84,7 +86,7 @@ func (g *Gateway) equip(m *member) (err error) {
 	// The session offers some of the minion's grains, and the minion needs the session.
 	var session struct{ *master.Session }
 	opts.Master = &session
-	opts.OnSpec = func(spec pillar.Spec) { m.traps.Set(spec.SNMP) }
+	opts.OnSpec = func(spec pillar.Spec) { m.traps.Set(cmp.Or(spec.SNMP, snmp.Agent{Host: spec.Settings.Host})) }
 	made, err := minion.New(g.pool, opts)
 	if err != nil {
 		return err

@@ -43,8 +43,9 @@ type candidate struct {
 func (l *Listener) handle(datagram []byte, from netip.Addr) (reply []byte, dropped Reason) {
 	l.mu.Lock()
 	at := l.senders[from]
+	known := at != nil && len(at.claims) > 0
 	l.mu.Unlock()
-	if at == nil {
+	if !known {
 		return nil, UnknownSender
 	}
 	m, ok := snmp.ReadMessage(datagram)
@@ -88,6 +89,7 @@ func (l *Listener) handle(datagram []byte, from netip.Addr) (reply []byte, dropp
 func (l *Listener) identify(at *sender, m *snmp.Message) (source *Source, opened *snmp.Message, dropped Reason) {
 	l.mu.Lock()
 	var candidates []candidate
+	shared := at.unknown > 0
 	for _, s := range at.claims[m.Claim] {
 		// Two are enough to show that a community is shared.
 		if candidates = append(candidates, candidate{s, s.agent}); !m.V3() && len(candidates) > 1 {
@@ -103,7 +105,7 @@ func (l *Listener) identify(at *sender, m *snmp.Message) (source *Source, opened
 	}
 	for _, c := range candidates {
 		switch whole := m.Open(c.settings); {
-		case whole != nil && source != nil:
+		case whole != nil && (source != nil || shared):
 			return nil, nil, Ambiguous
 		case whole != nil:
 			source, opened = c.Source, whole

@@ -43,6 +43,8 @@ type Source struct {
 // sender is the sources at one address.
 type sender struct {
 	claims map[snmp.Claim][]*Source
+	// unknown counts the sources with no credentials, whose devices may use any.
+	unknown int
 	// strangers limits the v3 messages that fail, since each from a new engine costs milliseconds.
 	strangers *rate.Limiter
 }
@@ -57,7 +59,7 @@ func (l *Listener) Add(id string, send func(ctx context.Context, tag string, dat
 	return s
 }
 
-// Set says where the minion's notifications come from, and with which credentials. It does not block.
+// Set says where the minion's notifications come from, and with which credentials, if they are known. It does not block.
 func (s *Source) Set(agent snmp.Agent) {
 	if s == nil {
 		return
@@ -114,7 +116,7 @@ func (s *Source) resolve(host string, asked int) {
 	if err == nil {
 		s.place(addresses)
 		wait = nameLife
-	} else if s.addresses == nil {
+	} else if s.addresses == nil && s.agent.Claims() != nil {
 		s.l.log.Warn("the device's name has no address, so its traps are dropped", "minion", s.id, "error", err)
 	}
 	s.await(false)
@@ -131,7 +133,10 @@ func (s *Source) place(addresses []netip.Addr) {
 				delete(at.claims, claim)
 			}
 		}
-		if len(at.claims) == 0 {
+		if claims == nil {
+			at.unknown--
+		}
+		if len(at.claims) == 0 && at.unknown == 0 {
 			delete(senders, address)
 		}
 	}
@@ -145,6 +150,9 @@ func (s *Source) place(addresses []netip.Addr) {
 		}
 		for _, claim := range claims {
 			senders[address].claims[claim] = append(senders[address].claims[claim], s)
+		}
+		if claims == nil {
+			senders[address].unknown++
 		}
 		s.addresses = append(s.addresses, address)
 	}

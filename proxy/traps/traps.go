@@ -48,7 +48,7 @@ var explanations = map[Reason]string{
 	UnknownSender: "no minion with SNMP settings has that address; see trap_source",
 	Malformed:     "it cannot be read",
 	Credentials:   "its community or user, keys or security level are those of no minion at that address",
-	Ambiguous:     "several minions have that address and those credentials; give each its own",
+	Ambiguous:     "several minions have that address, and those credentials or no SNMP settings; give each credentials of its own",
 	Stale:         "its engine's time is behind that of an earlier one",
 	RateLimit:     "too many are coming",
 	Undelivered:   "the master did not take its event",

@@ -157,6 +157,22 @@ func TestSenderAndCommunity(t *testing.T) {
 	r.expect("unknown_sender", r.trap("d"))
 }
 
+func TestANeighbourWithNoSettingsMayHaveAnyCredentials(t *testing.T) {
+	r := start(t)
+	bare := r.add("bare", snmp.Agent{Host: "127.0.0.1"})
+	r.expect("unknown_sender", r.trap(""))
+	r.add("gone", community("127.0.0.1", "a")).Close()
+	r.add("v2", community("127.0.0.1", "a"))
+	r.add("v3", user("password-1"))
+	r.expect("ambiguous", r.trap("a"))
+	r.expect("ambiguous", r.signed(gosnmp.AuthPriv, "password-1", 5, 1000))
+	r.expect("credentials", r.trap(""))
+	bare.Set(community("127.0.0.1", "b"))
+	r.expect("v2", r.trap("a"))
+	bare.Set(snmp.Agent{Host: "192.0.2.1"})
+	r.expect("v2", r.trap("a"))
+}
+
 func TestTrapsWaitForMinionsThatAreNotKnownYet(t *testing.T) {
 	for name, c := range map[string]struct {
 		settle    func(*Source)
