@@ -26,6 +26,7 @@ func TestFullNetmikoMatchesStock(t *testing.T) {
 		twinCall{Fun: "netmiko.send_config", Kwargs: lab.Kwargs{"config_commands": []string{"vlan 20", " name voice"}}},
 		twinCall{Fun: "netmiko.send_config", Kwargs: lab.Kwargs{"config_file": "salt://netmiko/vlan.jinja", "context": lab.Map{"name": "data"}}},
 		twinCall{Fun: "netmiko.multi_call", Args: []any{lab.Map{"name": "send_command", "args": []string{"show hosts"}, "kwargs": lab.Map{}}}},
+		both("netmiko.call", "enable"), both("netmiko.call", "find_prompt"), both("netmiko.call", "check_config_mode"), both("netmiko.call", "save_config"),
 		both("netmiko.commit").failing(),
 	)
 }

@@ -27,6 +27,7 @@ func TestNetworkFunctionsMatchStock(t *testing.T) {
 			both("net.config", "source=running"), both("ntp.servers"), both("ntp.stats", "192.0.2.123"),
 			both("net.cli", "show running-config", "textfsm_parse=True", "textfsm_template=salt://network/name.textfsm"),
 			both("napalm.call", "get_vlans"), both("napalm.compliance_report", "salt://network/checks.yml"),
+			both("napalm.call", "has_pending_commit"), both("napalm.call", "load_merge_candidate", "config=vlan 20"), both("napalm.call", "discard_config"),
 			both("napalm.config_tree"), both("napalm.config_merge_diff", "merge_config=vlan 20"),
 			both("probes.config").failing(), both("net.cli", "show bogus").failing(),
 		)

@@ -66,8 +66,8 @@ type dialect struct {
 	*cli.Dialect
 	// text is that of the file it was compiled from.
 	text string
-	// guarded is set if its usual mode takes a secret.
-	guarded bool
+	// guarded names its usual mode, if that takes a secret.
+	guarded string
 }
 
 // dialects compiles each definition once for all the devices that use it.
@@ -115,8 +115,11 @@ func compile(o options, text []byte) (dialect, error) {
 	}
 	d.Banners = true
 	d.Answers = []cli.Answer{{Question: askCommit(), Text: "no"}, {Question: askExit(), Text: "yes"}, {Question: askDrop(), Text: "y"}}
-	home := p.PrivilegeLevels[p.DefaultDesiredPrivilegeLevel]
-	return dialect{d, string(text), home != nil && home.EscalateAuth}, nil
+	compiled := dialect{Dialect: d, text: string(text)}
+	if home := p.PrivilegeLevels[p.DefaultDesiredPrivilegeLevel]; home != nil && home.EscalateAuth {
+		compiled.guarded = p.DefaultDesiredPrivilegeLevel
+	}
+	return compiled, nil
 }
 
 // mend fits one of scrapligo's definitions to prompts that it misses, and to netmiko's commands.

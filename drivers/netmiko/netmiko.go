@@ -5,8 +5,13 @@ package netmiko
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
+	"unicode"
+
+	"github.com/scrapli/scrapligo/platform"
 
 	"saltgate/drivers"
 	"saltgate/drivers/netparse"
@@ -45,6 +50,9 @@ type Driver struct {
 	*cli.Session
 	sshdial.SCP
 	kind
+	dialect dialect
+	// enabled is set once Enable has raised a login that began unprivileged.
+	enabled bool
 }
 
 func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
@@ -54,29 +62,75 @@ func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.
 		return nil, err
 	}
 	login := cli.Open
-	if language.guarded && s.Enable.IsZero() {
+	if language.guarded != "" && s.Enable.IsZero() {
 		login = cli.OpenUnprivileged // netmiko too stays where the login leaves it.
 	}
 	session, err := login(ctx, s, pins, language.Dialect)
 	if err != nil {
 		return nil, err
 	}
-	return &Driver{session, sshdial.SCP{Settings: s, Pins: pins}, o.kind}, nil
+	return &Driver{Session: session, SCP: sshdial.SCP{Settings: s, Pins: pins}, kind: o.kind, dialect: language}, nil
 }
 
 // CLI runs a command in the present mode, and returns what it prints, even if that is a refusal.
 func (d *Driver) CLI(ctx context.Context, command string) (string, error) { return d.Run(ctx, command) }
+
+// PatientCLI is CLI, but waits for up to patience if that is longer than the settings' timeout.
+func (d *Driver) PatientCLI(ctx context.Context, command string, patience time.Duration) (string, error) {
+	// Run also judges what is more than one plain line.
+	if patience <= cmp.Or(d.Settings.Timeout, drivers.DefaultTimeout) || strings.ContainsFunc(command, unicode.IsControl) {
+		return d.Run(ctx, command)
+	}
+	reply, err := d.Do(ctx, cli.Command{Text: command, Timeout: patience})
+	return reply.Output, err
+}
+
+// Enable enters the privileged mode for the rest of the session, unless it is there already.
+func (d *Driver) Enable(ctx context.Context) (string, error) {
+	if d.dialect.guarded == "" || d.Configuring() {
+		return "", nil
+	}
+	output, err := d.Enter(ctx, d.dialect.guarded)
+	d.enabled = err == nil
+	return output, err
+}
+
+// SaveConfig types netmiko's command for saving the running configuration, and returns the transcript.
+func (d *Driver) SaveConfig(ctx context.Context) (string, error) {
+	command := map[string]string{
+		platform.AristaEos: "copy running-config startup-config", platform.CiscoIosxe: "write mem",
+		platform.CiscoNxos: "copy running-config startup-config", platform.HpComware: "save force", platform.RuijieRgos: "write",
+	}[d.definition]
+	if command == "" {
+		return "", drivers.Errorf(drivers.ErrUnsupported, "this device_type has no command for saving; give the device's own to netmiko.send_command")
+	}
+	if _, err := d.Enable(ctx); err != nil {
+		return "", err
+	}
+	const patience = 100 * time.Second // As in netmiko.
+	output, err := d.PatientCLI(ctx, command, patience)
+	if err == nil && (d.dialect.Failed(output) || failure().MatchString(output)) {
+		return "", drivers.Errorf(drivers.ErrRejected, "the device refused %q: %s", command, d.Settings.Scrub(output))
+	}
+	return command + "\n" + output + "\n" + d.Prompt(), err
+}
 
 // StaysConfiguring implements drivers.SessionCandidate.
 func (d *Driver) StaysConfiguring() bool { return d.discard != "" }
 
 // SendConfig implements drivers.Terminal.
 func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (string, error) {
-	output, err := d.Session.SendConfig(ctx, lines, stay)
+	// The session itself would go back to the mode of the login.
+	output, err := d.Session.SendConfig(ctx, lines, stay || d.enabled)
+	if d.enabled && !stay && d.Alive() {
+		left, errLeaving := d.Enter(ctx, d.dialect.guarded)
+		output, err = output+left, errors.Join(errLeaving, err)
+	}
 	return output, d.afterRefusal(ctx, err)
 }
 
-func (d *Driver) configuring() bool { return strings.HasPrefix(d.Mode(), cli.Configuration) }
+// Configuring reports whether the session is in configuration mode.
+func (d *Driver) Configuring() bool { return strings.HasPrefix(d.Mode(), cli.Configuration) }
 
 // afterRefusal keeps a later commit from applying half of a change, where nobody else's work would go with it.
 func (d *Driver) afterRefusal(ctx context.Context, err error) error {
@@ -85,7 +139,7 @@ func (d *Driver) afterRefusal(ctx context.Context, err error) error {
 		return err
 	case !d.StaysConfiguring():
 		return fmt.Errorf("%w; any lines that the device took before that are still there, for its next commit", err)
-	case d.configuring():
+	case d.Configuring():
 		if _, errDiscard := d.Session.SendConfig(ctx, []string{d.discard}, false); errDiscard != nil {
 			d.Close() // This ends the candidate too.
 		}
@@ -96,21 +150,30 @@ func (d *Driver) afterRefusal(ctx context.Context, err error) error {
 // CanCommit implements drivers.Terminal.
 func (d *Driver) CanCommit() bool { return d.commit != "" }
 
-var commitFailure = netparse.Pattern(`(?im)^\W*(?:error\b|failed to commit|commit failed|.*check-out failed)`)
+var failure = netparse.Pattern(`(?im)^\W*(?:error\b|failed to commit|commit failed|.*check-out failed)`)
 
 // SendCommit implements drivers.Terminal.
 func (d *Driver) SendCommit(ctx context.Context) (string, error) {
+	return d.CommitWith(ctx, CommitOptions{})
+}
+
+// CommitWith is SendCommit with netmiko's options. It sends nothing if the device_type lacks one.
+func (d *Driver) CommitWith(ctx context.Context, o CommitOptions) (string, error) {
 	if !d.CanCommit() {
 		return "", drivers.Errorf(drivers.ErrUnsupported, "this device_type has no commit command")
 	}
-	if d.StaysConfiguring() && !d.configuring() {
+	command, err := d.commitCommand(o)
+	if err != nil {
+		return "", err
+	}
+	if d.StaysConfiguring() && !d.Configuring() {
 		return "", drivers.Errorf(drivers.ErrRejected, "there is nothing to commit: whatever was typed has been lost with its session, or on leaving configuration mode")
 	}
-	output, err := d.Session.SendConfig(ctx, []string{d.commit}, true)
+	output, err := d.Session.SendConfig(ctx, []string{command}, true)
 	switch kind := drivers.KindOf(err); {
 	case kind == drivers.ErrTimedOut || kind == drivers.ErrUnreachable:
 		return output, drivers.Errorf(drivers.ErrOutcomeUnknown, "it is not known whether the commit took effect: %w", err)
-	case err != nil || commitFailure().MatchString(output):
+	case err != nil || failure().MatchString(output):
 		return output, d.afterRefusal(ctx, cmp.Or(err, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output))))
 	}
 	left, err := d.Leave(ctx)

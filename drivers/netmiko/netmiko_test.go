@@ -38,6 +38,34 @@ func TestEveryScrapligoPlatformCompiles(t *testing.T) {
 	}
 }
 
+func TestCommitCommands(t *testing.T) {
+	for _, c := range []struct {
+		deviceType string
+		options    CommitOptions
+		// want is netmiko's command, or "" for a refusal.
+		want string
+	}{
+		{"juniper", CommitOptions{Comment: "by ops; ok", Confirm: true, Minutes: 5}, `commit confirmed 5 comment "by ops; ok"`},
+		{"juniper", CommitOptions{Confirm: true}, "commit confirmed"},
+		{"juniper", CommitOptions{Check: true}, "commit check"},
+		{"cisco_xr", CommitOptions{Comment: "by ops", Label: "c1"}, "commit label c1 comment by ops"},
+		{"vyos", CommitOptions{Comment: "by ops"}, `commit comment "by ops"`},
+		{"huawei_vrpv8", CommitOptions{Comment: "by ops"}, `commit comment "by ops"`},
+		{"juniper", CommitOptions{Check: true, Confirm: true}, ""},
+		{"juniper", CommitOptions{Minutes: 5}, ""},
+		{"juniper", CommitOptions{Comment: `a" and-quit`}, ""},
+		{"juniper", CommitOptions{Comment: "a\nrollback 1"}, ""},
+		{"cisco_xr", CommitOptions{Label: "c1 replace"}, ""},
+		{"cisco_xr", CommitOptions{Confirm: true, Minutes: 5}, ""},
+		{"vyos", CommitOptions{Comment: "$HOME"}, ""},
+		{"paloalto_panos", CommitOptions{Comment: "by ops"}, ""},
+	} {
+		if got, err := kinds()[c.deviceType].commitCommand(c.options); got != c.want || (err == nil) != (got != "") {
+			t.Errorf("%s %+v: got %q, %v", c.deviceType, c.options, got, err)
+		}
+	}
+}
+
 func TestConfiguringOverTelnet(t *testing.T) {
 	s := suite(map[string]any{"device_type": "cisco_ios_telnet"})
 	s.Protocol = sim.Telnet

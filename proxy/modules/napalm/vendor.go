@@ -3,7 +3,6 @@ package napalm
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"saltgate/drivers"
@@ -19,21 +18,6 @@ func vendorCalls() []call.Func {
 	file, rendering := netjob.RawConfigParams()
 	apiConfig := append(call.Params{call.Any("commands").Or(nil), file}, rendering...)
 	return []call.Func{
-		{
-			Name: "napalm.netmiko_commands", Doc: "Run commands, and return a list of what they print.",
-			Params:   call.Params{call.Rest.As("commands"), call.Keywords},
-			Supports: drivers.Supports[drivers.CLI],
-			Run:      netmikoCommands,
-		},
-		{
-			Name: "napalm.netmiko_config", Doc: "Type configuration commands, and return the transcript." + noRollback,
-			Params: slices.Concat(call.Params{call.Rest.As("config_commands"), file}, rendering,
-				call.Params{call.Flag("commit", false), call.Flag("exit_config_mode", true), call.Keywords}),
-			Supports: drivers.Supports[drivers.Terminal],
-			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-				return netjob.TypeConfig(ctx, j, a, value.Tuple(a.Rest))
-			},
-		},
 		{
 			Name: "napalm.pyeapi_run_commands", Doc: "Run commands over eAPI, and return a list of their results, as data or with encoding=text as text.",
 			Params:   call.Params{call.Rest.As("commands"), call.Text("encoding").Or("json"), call.Flag("send_enable", true)},
@@ -93,18 +77,6 @@ func rpc(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 		function = "napalm.netmiko_commands"
 	}
 	return j.Call(ctx, function, []value.Value{a.Value("command")}, a.Keywords)
-}
-
-func netmikoCommands(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-	if err := netjob.CheckNetmikoKeywords(a.Keywords); err != nil {
-		return nil, err
-	}
-	commands, err := netjob.Strings(value.Tuple(a.Rest), "a command")
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := netjob.RunCLI(ctx, j, "netmiko_commands", commands)
-	return value.ListOf(outputs), err
 }
 
 func pyeapiRunCommands(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {

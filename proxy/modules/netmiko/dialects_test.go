@@ -83,7 +83,7 @@ func (b *box) Run(line string) string {
 			b.candidate = nil
 		}
 	default: // Steps on the way to another mode.
-		b.prompt = cmp.Or(map[string]string{"exit all": b.config, "enable": "sw#", "disable": b.exec}[line], b.prompt)
+		b.prompt = cmp.Or(map[string]string{"exit all": b.config, "enable": "sw#", "end": "sw#", "disable": b.exec}[line], b.prompt)
 	}
 	return ""
 }
@@ -101,7 +101,7 @@ func TestEachDeviceType(t *testing.T) {
 			r.OK("netmiko.send_config", "config_commands=[set x1]")
 			if v.commit != "" {
 				r.Has("set x1", false)
-				r.OK("netmiko.commit")
+				r.OK("netmiko.commit", "and_quit=True")
 			}
 			r.Has("set x1", true)
 			r.Fails(v.refusal, "netmiko.send_config", "config_commands=[bogus, set x2]")
@@ -114,4 +114,17 @@ func TestEachDeviceType(t *testing.T) {
 			nettest.Equal(t, r.OK("netmiko.send_command", "show it"), "'it'")
 		})
 	}
+}
+
+func TestEnableLastsThroughAChange(t *testing.T) {
+	v := vendors["cisco_ios"]
+	v.exec, v.leave = "sw>", "never"
+	r := nettest.New(t, &sim.Personality{
+		Protocol: sim.SSH,
+		Pillar:   func(d *sim.Device) map[string]any { return pillar(d, "cisco_ios") },
+		New:      func(*sim.Device) sim.Machine { return &box{vendor: v} },
+	}, miniontest.Options{})
+	nettest.Equal(t, r.OK("netmiko.multi_call", "{name: find_prompt}", "{name: enable}"), `['sw>', 'enable\nsw#']`)
+	r.OK("netmiko.send_config", "config_commands=[set x1]")
+	nettest.Equal(t, r.OK("netmiko.call", "find_prompt"), "'sw#'")
 }
