@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+
+	"saltgate/internal/keyindex"
 )
 
 // Table is a map that keeps its keys in the order of their first insertion,
@@ -11,8 +13,9 @@ import (
 // is empty and ready to use. As with a slice, a copy must not be changed while
 // the original is in use.
 type Table[K comparable, V any] struct {
+	// entries have, beyond their length, the zero ones that are to be used next.
 	entries []*tableEntry[K, V]
-	index   map[K]*tableEntry[K, V]
+	index   *keyindex.Index[K] // nil while the table is small
 }
 
 type tableEntry[K comparable, V any] struct {
@@ -20,7 +23,7 @@ type tableEntry[K comparable, V any] struct {
 	value V
 }
 
-// Most tables are tiny, and a search through these few keys beats a map.
+// Most tables are tiny, and a search through these few keys beats an index.
 const smallTable = 8
 
 // Len returns the number of keys.
@@ -29,8 +32,10 @@ func (t Table[K, V]) Len() int { return len(t.entries) }
 // Find returns the key's value, to read or change in place, or nil.
 func (t Table[K, V]) Find(key K) *V {
 	if t.index != nil {
-		if e := t.index[key]; e != nil {
-			return &e.value
+		for i := range t.index.Candidates(key) {
+			if e := t.entries[i]; e.key == key {
+				return &e.value
+			}
 		}
 		return nil
 	}
@@ -47,17 +52,36 @@ func (t *Table[K, V]) At(key K) *V {
 	if v := t.Find(key); v != nil {
 		return v
 	}
-	added := &tableEntry[K, V]{key: key}
-	t.entries = append(t.entries, added)
-	if t.index != nil {
-		t.index[key] = added
-	} else if len(t.entries) > smallTable {
-		t.index = make(map[K]*tableEntry[K, V])
-		for _, e := range t.entries {
-			t.index[e.key] = e
-		}
+	n := len(t.entries)
+	if n == cap(t.entries) {
+		t.Grow(n/2 + 1)
+	}
+	t.entries = t.entries[:n+1]
+	added := t.entries[n]
+	if added.key = key; t.index != nil {
+		t.index.Add(key, n)
 	}
 	return &added.value
+}
+
+// Grow makes room for n more keys at once.
+func (t *Table[K, V]) Grow(n int) {
+	size := len(t.entries) + n
+	if size <= cap(t.entries) {
+		return
+	}
+	entries := append(make([]*tableEntry[K, V], 0, size), t.entries[:cap(t.entries)]...)
+	block := make([]tableEntry[K, V], size-len(entries))
+	for i := range block {
+		entries = append(entries, &block[i])
+	}
+	t.entries = entries[:len(t.entries)]
+	if size > smallTable && !t.index.Fits(size) {
+		t.index = keyindex.New[K](size)
+		for i, e := range t.entries {
+			t.index.Add(e.key, i)
+		}
+	}
 }
 
 // Set stores a value. A key that is already there keeps its place.
@@ -94,24 +118,12 @@ func (t Table[K, V]) Filter(keep func(K, V) bool) Table[K, V] {
 	return kept
 }
 
-// AnyTable is every Table, for code that walks results of any type.
-type AnyTable interface {
-	Len() int
-	// Entries yields, in order, each key as a string or an int, and its value.
-	Entries() iter.Seq2[any, any]
-}
-
-// Entries implements AnyTable.
-func (t Table[K, V]) Entries() iter.Seq2[any, any] {
-	return func(yield func(any, any) bool) {
-		for _, e := range t.entries {
-			key := any(e.key)
-			if label, ok := key.(Label); ok {
-				key = label.key
-			}
-			if !yield(key, e.value) {
-				return
-			}
+// Fill implements value.Ordered.
+func (t Table[K, V]) Fill(keys, values []any) {
+	for i, e := range t.entries {
+		keys[i], values[i] = e.key, e.value
+		if label, ok := keys[i].(Label); ok {
+			keys[i] = label.key
 		}
 	}
 }
@@ -119,7 +131,7 @@ func (t Table[K, V]) Entries() iter.Seq2[any, any] {
 // MarshalJSON writes an object in the table's order, with numbers as quoted keys.
 func (t Table[K, V]) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
-	for key, value := range t.Entries() {
+	for key, value := range t.All() {
 		name, err := json.Marshal(fmt.Sprint(key))
 		if err != nil {
 			return nil, err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"saltgate/drivers"
+	"saltgate/internal/value"
 )
 
 // anything, in an expected result, matches every value.
@@ -36,9 +36,11 @@ func withEmptyLists(v reflect.Value) any {
 		return nil
 	}
 	object := map[string]any{}
-	if table, ok := v.Interface().(drivers.AnyTable); ok {
-		for key, entry := range table.Entries() {
-			object[fmt.Sprint(key)] = withEmptyLists(reflect.ValueOf(entry))
+	if table, ok := v.Interface().(value.Ordered); ok {
+		keys, entries := make([]any, table.Len()), make([]any, table.Len())
+		table.Fill(keys, entries)
+		for i, key := range keys {
+			object[fmt.Sprint(key)] = withEmptyLists(reflect.ValueOf(entries[i]))
 		}
 		return object
 	}

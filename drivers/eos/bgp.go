@@ -2,6 +2,8 @@ package eos
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"strings"
 
 	"saltgate/drivers"
@@ -22,14 +24,16 @@ func showBGPPeers(address string) []string {
 
 type peerKey struct{ vrf, address string }
 
-func acceptedPrefixes(summary jsonreply.Object) map[peerKey]int {
-	accepted := map[peerKey]int{}
-	for vrf, instance := range summary.Members("vrfs") {
-		for address, peer := range instance.Maybe().Members("peers") {
-			accepted[peerKey{vrf, address}] = peer.IntOr("prefixAccepted", 0)
+func acceptedPrefixes(summary jsonreply.Object) iter.Seq2[peerKey, int] {
+	return func(yield func(peerKey, int) bool) {
+		for vrf, instance := range summary.Members("vrfs") {
+			for address, peer := range instance.Maybe().Members("peers") {
+				if !yield(peerKey{vrf, address}, peer.IntOr("prefixAccepted", 0)) {
+					return
+				}
+			}
 		}
 	}
-	return accepted
 }
 
 // BGPNeighbors implements drivers.BGPNeighborsGetter.
@@ -38,12 +42,11 @@ func (d *Driver) BGPNeighbors(ctx context.Context) (vrfs drivers.Table[string, d
 	if err != nil {
 		return vrfs, err
 	}
-	accepted4, accepted6 := acceptedPrefixes(replies[0]), acceptedPrefixes(replies[1])
 	for _, reply := range replies[2:] {
 		for vrf, instance := range reply.Members("vrfs") {
 			peers := &vrfs.At(vrf).Peers
+			peers.Grow(instance.Len("peerList"))
 			for row := range instance.List("peerList") {
-				key := peerKey{vrf, row.IP("peerAddress")}
 				peer := drivers.BGPPeer{
 					LocalAS: row.ASN("localAsn"), RemoteAS: row.ASN("asn"), RemoteID: row.IP("routerId"),
 					IsUp:        row.Is("state", "Established"),
@@ -51,19 +54,21 @@ func (d *Driver) BGPNeighbors(ctx context.Context) (vrfs drivers.Table[string, d
 					Description: row.Maybe().Text("description"),
 					Uptime:      row.IntOr("establishedTime", -1),
 				}
-				peer.AddressFamily.Set("ipv4", drivers.BGPPrefixes{
-					ReceivedPrefixes: row.Int("prefixesReceived"), AcceptedPrefixes: accepted4[key], SentPrefixes: row.Int("prefixesSent"),
-				})
-				peer.AddressFamily.Set("ipv6", drivers.BGPPrefixes{
-					ReceivedPrefixes: row.Int("v6PrefixesReceived"), AcceptedPrefixes: accepted6[key], SentPrefixes: row.Int("v6PrefixesSent"),
-				})
-				peers.Set(key.address, peer)
+				peer.AddressFamily.Grow(2)
+				peer.AddressFamily.Set("ipv4", drivers.BGPPrefixes{ReceivedPrefixes: row.Int("prefixesReceived"), SentPrefixes: row.Int("prefixesSent")})
+				peer.AddressFamily.Set("ipv6", drivers.BGPPrefixes{ReceivedPrefixes: row.Int("v6PrefixesReceived"), SentPrefixes: row.Int("v6PrefixesSent")})
+				peers.Set(row.IP("peerAddress"), peer)
 			}
 		}
 	}
-	for _, reply := range replies[:2] {
-		for vrf, instance := range reply.Members("vrfs") {
+	for i, family := range []string{"ipv4", "ipv6"} {
+		for vrf, instance := range replies[i].Members("vrfs") {
 			vrfs.At(vrf).RouterID = instance.IP("routerId")
+		}
+		for key, accepted := range acceptedPrefixes(replies[i]) {
+			if peer := vrfs.At(key.vrf).Peers.Find(key.address); peer != nil {
+				peer.AddressFamily.At(family).AcceptedPrefixes = accepted
+			}
 		}
 	}
 	if global := vrfs.Find("default"); global != nil {
@@ -86,7 +91,7 @@ func (d *Driver) BGPNeighborsDetail(ctx context.Context, address string) (detail
 		}
 		lines, summaries = lines[family:family+1], summaries[family:family+1]
 	}
-	outputs, err := d.run(ctx, batch{commands: plain(lines...), text: true})
+	results, err := d.run(ctx, batch{commands: plain(lines...), text: true})
 	if err != nil {
 		return details, err
 	}
@@ -94,12 +99,12 @@ func (d *Driver) BGPNeighborsDetail(ctx context.Context, address string) (detail
 	if err != nil {
 		return details, err
 	}
-	for i, output := range outputs {
-		peers, err := parsePeerDetails(lines[i], output)
+	for i, result := range results {
+		peers, err := parsePeerDetails(lines[i], result.output)
 		if err != nil {
 			return details, err
 		}
-		accepted := acceptedPrefixes(replies[i])
+		accepted := maps.Collect(acceptedPrefixes(replies[i]))
 		for _, peer := range peers {
 			peer.AcceptedPrefixCount = accepted[peerKey{peer.RoutingTable, peer.RemoteAddress}]
 			sameAS := details.At(peer.RoutingTable).At(peer.RemoteAS)

@@ -99,7 +99,7 @@ func (d *Driver) Commit(ctx context.Context, c drivers.Commit) error {
 // allow only NAPALM's command, so a refusal of the others is no failure.
 func (d *Driver) keepForRollback(ctx context.Context) error {
 	both, err := d.run(ctx, batch{commands: plain("show startup-config", "show running-config"), text: true})
-	unsaved := err == nil && !slices.Equal(withoutRemarks(both[0]), withoutRemarks(both[1]))
+	unsaved := err == nil && !slices.Equal(withoutRemarks(both[0].output), withoutRemarks(both[1].output))
 	if unsaved {
 		if _, err = d.text(ctx, "copy running-config "+rollbackFile); err == nil {
 			return nil

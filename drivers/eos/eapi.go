@@ -58,7 +58,7 @@ func (e *eapi) Probe(ctx context.Context) error {
 	return err
 }
 
-func (e *eapi) run(ctx context.Context, b batch) ([]string, error) { return e.send(ctx, b, false) }
+func (e *eapi) run(ctx context.Context, b batch) ([]result, error) { return e.send(ctx, b, false) }
 
 func (e *eapi) configure(ctx context.Context, session string, commands []command) error {
 	b := batch{commands: slices.Concat(plain("configure session "+session), commands, plain("end"))}
@@ -66,7 +66,7 @@ func (e *eapi) configure(ctx context.Context, session string, commands []command
 	return err
 }
 
-func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]string, error) {
+func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]result, error) {
 	params := eapiParams{Version: 1, Format: "json", AutoComplete: autoComplete}
 	if b.text {
 		params.Format = "text"
@@ -99,24 +99,27 @@ func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	if !jsonreply.Valid(response.Body) {
-		return nil, response.Unexpected("eAPI")
+	whole, err := response.JSON("eAPI")
+	if err != nil {
+		return nil, err
 	}
-	reply := jsonreply.Read("runCmds", response.Body)
+	reply := jsonreply.Read("runCmds", whole)
 	if reply.Has("error") {
 		return nil, e.refusal(reply.Object("error").Maybe(), enable)
 	}
-	results := slices.Collect(jsonreply.Items(reply.Raw("result")))
-	if len(results) != len(params.Commands) {
-		return nil, drivers.Errorf(drivers.ErrUnreachable, "eAPI gave %d results for %d commands (HTTP %d)", len(results), len(params.Commands), response.Status)
+	items := slices.Collect(reply.Field("result").Items())
+	if len(items) != len(params.Commands) {
+		return nil, drivers.Errorf(drivers.ErrUnreachable, "eAPI gave %d results for %d commands (HTTP %d)", len(items), len(params.Commands), response.Status)
 	}
-	results = results[len(results)-len(b.commands):]
-	if b.text {
-		for i, result := range results {
-			wrapped := jsonreply.Read(b.commands[i].line, result)
-			if results[i] = wrapped.Text("output"); wrapped.Err() != nil {
-				return nil, wrapped.Err()
-			}
+	results := make([]result, len(b.commands))
+	for i, item := range items[len(items)-len(b.commands):] {
+		if !b.text {
+			results[i].data = item
+			continue
+		}
+		wrapped := jsonreply.Read(b.commands[i].line, item)
+		if results[i].output = wrapped.Text("output"); wrapped.Err() != nil {
+			return nil, wrapped.Err()
 		}
 	}
 	return results, nil

@@ -31,8 +31,8 @@ type Driver struct {
 type link interface {
 	drivers.Driver
 	drivers.Prober
-	// run stops at the first refused command. Each result is JSON, or the output if b asks for text.
-	run(ctx context.Context, b batch) ([]string, error)
+	// run stops at the first refused command.
+	run(ctx context.Context, b batch) ([]result, error)
 	// configure types commands into a configuration session, and leaves it.
 	configure(ctx context.Context, session string, commands []command) error
 }
@@ -48,6 +48,12 @@ type batch struct {
 	harmless bool
 	// patience is added to the timeout, for a slow command.
 	patience time.Duration
+}
+
+// result is what a command gave: output if its batch asks for text, and data otherwise.
+type result struct {
+	output string
+	data   jsonreply.Value
 }
 
 // command is a line, and what is typed after it if it reads more lines.
@@ -114,7 +120,7 @@ func (d *Driver) showAll(ctx context.Context, lines ...string) ([]jsonreply.Obje
 	}
 	replies := make([]jsonreply.Object, len(results))
 	for i, result := range results {
-		replies[i] = jsonreply.Read(lines[i], result)
+		replies[i] = jsonreply.Read(lines[i], result.data)
 	}
 	return replies, nil
 }
@@ -157,7 +163,7 @@ func (d *Driver) output(ctx context.Context, b batch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return outputs[0], nil
+	return outputs[0].output, nil
 }
 
 // CLI implements drivers.CLI.
@@ -185,8 +191,8 @@ func (d *Driver) RunCommands(ctx context.Context, lines []string, encoding strin
 	raw := make([]json.RawMessage, len(results))
 	for i, result := range results {
 		if !b.text {
-			raw[i] = json.RawMessage(result)
-		} else if raw[i], err = json.Marshal(map[string]string{"output": result}); err != nil {
+			raw[i] = json.RawMessage(result.data.Raw())
+		} else if raw[i], err = json.Marshal(map[string]string{"output": result.output}); err != nil {
 			return nil, err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 // Interfaces implements drivers.InterfacesGetter.
 func (d *Driver) Interfaces(ctx context.Context) (drivers.Table[string, drivers.Interface], error) {
 	return read(ctx, d, "show interfaces", func(reply jsonreply.Object, ports *drivers.Table[string, drivers.Interface]) {
+		ports.Grow(reply.Len("interfaces"))
 		for name, row := range reply.Members("interfaces") {
 			port := drivers.Interface{
 				IsUp:        row.Is("lineProtocolStatus", "up"),
@@ -33,6 +34,7 @@ func (d *Driver) Interfaces(ctx context.Context) (drivers.Table[string, drivers.
 // InterfacesCounters implements drivers.InterfacesCountersGetter.
 func (d *Driver) InterfacesCounters(ctx context.Context) (drivers.Table[string, drivers.InterfaceCounters], error) {
 	return read(ctx, d, "show interfaces", func(reply jsonreply.Object, ports *drivers.Table[string, drivers.InterfaceCounters]) {
+		ports.Grow(reply.Len("interfaces"))
 		for name, row := range reply.Members("interfaces") {
 			if row.Is("hardware", "subinterface") {
 				continue
@@ -104,6 +106,7 @@ func addIPv6(port *drivers.InterfaceIP, row jsonreply.Object, missing string) {
 // Optics implements drivers.OpticsGetter.
 func (d *Driver) Optics(ctx context.Context) (drivers.Table[string, drivers.Optics], error) {
 	return read(ctx, d, "show interfaces transceiver", func(reply jsonreply.Object, ports *drivers.Table[string, drivers.Optics]) {
+		ports.Grow(reply.Len("interfaces"))
 		for name, row := range reply.Members("interfaces") {
 			level := func(key string) drivers.OpticsLevel { return drivers.OpticsLevel{Instant: row.FloatOr(key, 0)} }
 			ports.At(name).PhysicalChannels.Channel = []drivers.OpticsChannel{{
@@ -155,6 +158,7 @@ func (d *Driver) ARPTable(ctx context.Context, vrf string) ([]drivers.ARPEntry, 
 // LLDPNeighbors implements drivers.LLDPNeighborsGetter.
 func (d *Driver) LLDPNeighbors(ctx context.Context) (drivers.Table[string, []drivers.LLDPNeighbor], error) {
 	return read(ctx, d, "show lldp neighbors", func(reply jsonreply.Object, ports *drivers.Table[string, []drivers.LLDPNeighbor]) {
+		ports.Grow(reply.Len("lldpNeighbors"))
 		for row := range reply.List("lldpNeighbors") {
 			port := ports.At(row.Text("port"))
 			*port = append(*port, drivers.LLDPNeighbor{Hostname: row.Text("neighborDevice"), Port: row.Text("neighborPort")})
@@ -166,6 +170,7 @@ func (d *Driver) LLDPNeighbors(ctx context.Context) (drivers.Table[string, []dri
 func (d *Driver) LLDPNeighborsDetail(ctx context.Context, iface string) (drivers.Table[string, []drivers.LLDPNeighborDetail], error) {
 	line := "show lldp neighbors " + iface + " detail"
 	return read(ctx, d, line, func(reply jsonreply.Object, ports *drivers.Table[string, []drivers.LLDPNeighborDetail]) {
+		ports.Grow(reply.Len("lldpNeighbors"))
 		for name, port := range reply.Maybe().Members("lldpNeighbors") {
 			for row := range port.Maybe().List("lldpNeighborInfo") {
 				neighbors := ports.At(name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -110,7 +111,7 @@ func (d *Driver) RouteTo(ctx context.Context, q drivers.RouteQuery) (routes driv
 				}
 				replies, bgp = append(replies, reply), readBGPTable(reply.Object("vrfs").Object(vrf))
 			}
-			*paths = append(*paths, bgp.paths(prefix, route, row.Maybe())...)
+			*paths = bgp.appendPaths(*paths, prefix, route, row.Maybe())
 		}
 	}
 	return routes, firstError(replies)
@@ -141,47 +142,30 @@ func outgoing(via jsonreply.Object) *string {
 	return new(via.Text("interface"))
 }
 
-// bgpTable holds one VRF's BGP paths by prefix.
+// bgpTable holds one VRF's BGP entries by prefix.
 type bgpTable struct {
 	localAS  int
-	byPrefix map[string][]bgpPath
-}
-
-type bgpPath struct {
-	active                  bool
-	nextHop, peer           string
-	asPath, reason          string
-	remoteAS                int
-	localPreference, weight any
-	communities             []string
+	byPrefix map[string]jsonreply.Object
 }
 
 func readBGPTable(vrf jsonreply.Object) *bgpTable {
-	table := &bgpTable{localAS: vrf.ASN("asn"), byPrefix: map[string][]bgpPath{}}
-	for prefix, entry := range vrf.Maybe().Members("bgpRouteEntries") {
-		for row := range entry.Maybe().List("bgpRoutePaths") {
-			row = row.Maybe()
-			as, detail := row.Object("asPathEntry").Maybe(), row.Object("routeDetail").Maybe()
-			path := bgpPath{
-				active:  row.Object("routeType").Maybe().Bool("active"),
-				nextHop: row.IP("nextHop"),
-				peer:    cmp.Or(detail.Object("peerEntry").Maybe().IP("peerAddr"), row.Object("peerEntry").Maybe().IP("peerAddr")),
-				asPath:  as.Text("asPath"), reason: row.Text("reasonNotBestpath"), remoteAS: table.localAS,
-				localPreference: numberOrNone(row, "localPreference"), weight: numberOrNone(row, "weight"),
-				communities: detail.Texts("communityList"),
-			}
-			// A path may hold sets and confederations in brackets, and end with its origin's letter.
-			hops := strings.FieldsFunc(path.asPath, func(r rune) bool { return r != '.' && (r < '0' || r > '9') })
-			if len(hops) > 0 && !as.Is("asPathType", "Internal") && !as.Is("asPathType", "Local") {
-				var err error
-				if path.remoteAS, err = netparse.ASN(hops[len(hops)-1]); err != nil {
-					as.Fail("the AS path")
-				}
-			}
-			table.byPrefix[prefix] = append(table.byPrefix[prefix], path)
-		}
+	return &bgpTable{localAS: vrf.ASN("asn"), byPrefix: maps.Collect(vrf.Maybe().Members("bgpRouteEntries"))}
+}
+
+// remoteAS returns the last AS of a path, which may hold sets and confederations in brackets, and end with its origin's letter.
+func (t *bgpTable) remoteAS(as jsonreply.Object, path string) int {
+	last := ""
+	for hop := range strings.FieldsFuncSeq(path, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
+		last = hop
 	}
-	return table
+	if last == "" || as.Is("asPathType", "Internal") || as.Is("asPathType", "Local") {
+		return t.localAS
+	}
+	remote, err := netparse.ASN(last)
+	if err != nil {
+		as.Fail("the AS path")
+	}
+	return remote
 }
 
 func numberOrNone(row jsonreply.Object, key string) any {
@@ -191,7 +175,7 @@ func numberOrNone(row jsonreply.Object, key string) any {
 	return row.Int(key)
 }
 
-func (t *bgpTable) paths(prefix string, route drivers.Route, row jsonreply.Object) (paths []drivers.Route) {
+func (t *bgpTable) appendPaths(paths []drivers.Route, prefix string, route drivers.Route, row jsonreply.Object) []drivers.Route {
 	ports := map[string]*string{}
 	for via := range row.List("vias") {
 		if via.Has("vtepAddr") {
@@ -200,19 +184,28 @@ func (t *bgpTable) paths(prefix string, route drivers.Route, row jsonreply.Objec
 			ports[via.Maybe().IP("nexthopAddr")] = outgoing(via)
 		}
 	}
-	for _, p := range t.byPrefix[prefix] {
-		path := route
-		path.CurrentActive, path.LastActive, path.SelectedNextHop = p.active, p.active, p.active
-		path.NextHop, path.OutgoingInterface, path.InactiveReason = p.nextHop, ports[p.nextHop], p.reason
+	entry, known := t.byPrefix[prefix]
+	if !known {
+		return paths
+	}
+	paths = slices.Grow(paths, entry.Len("bgpRoutePaths"))
+	for p := range entry.Maybe().List("bgpRoutePaths") {
+		p = p.Maybe()
+		as, detail := p.Object("asPathEntry").Maybe(), p.Object("routeDetail").Maybe()
+		path, active, asPath := route, p.Object("routeType").Maybe().Bool("active"), as.Text("asPath")
+		path.CurrentActive, path.LastActive, path.SelectedNextHop = active, active, active
+		path.NextHop, path.InactiveReason = p.IP("nextHop"), p.Text("reasonNotBestpath")
+		path.OutgoingInterface = ports[path.NextHop]
+		path.ProtocolAttributes.Grow(8)
 		set := path.ProtocolAttributes.Set
 		set("metric", numberOrNone(row, "metric"))
-		set("as_path", p.asPath)
-		set("local_preference", p.localPreference)
+		set("as_path", asPath)
+		set("local_preference", numberOrNone(p, "localPreference"))
 		set("local_as", t.localAS)
-		set("remote_as", p.remoteAS)
-		set("remote_address", p.peer)
-		set("preference2", p.weight)
-		set("communities", append([]string{}, p.communities...))
+		set("remote_as", t.remoteAS(as, asPath))
+		set("remote_address", cmp.Or(detail.Object("peerEntry").Maybe().IP("peerAddr"), p.Object("peerEntry").Maybe().IP("peerAddr")))
+		set("preference2", numberOrNone(p, "weight"))
+		set("communities", detail.Texts("communityList"))
 		paths = append(paths, path)
 	}
 	return paths

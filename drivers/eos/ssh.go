@@ -3,6 +3,7 @@ package eos
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (t *terminal) Probe(context.Context) error {
 }
 
 // run leaves the shell as it found it, as each eAPI request starts afresh.
-func (t *terminal) run(ctx context.Context, b batch) (results []string, err error) {
+func (t *terminal) run(ctx context.Context, b batch) (results []result, err error) {
 	defer func() { err = cmp.Or(err, t.reset(ctx, b)) }()
 	if b.vrf != "" {
 		if _, err := t.typeIn(ctx, command{line: "cli vrf " + b.vrf}, 0); err != nil {
@@ -68,16 +69,15 @@ func (t *terminal) run(ctx context.Context, b batch) (results []string, err erro
 		if asJSON {
 			c.line += " | json"
 		}
-		result, err := t.typeIn(ctx, c, b.patience)
+		got := result{data: jsonreply.Empty}
+		got.output, err = t.typeIn(ctx, c, b.patience)
 		if err == nil && asJSON {
-			result, err = jsonOf(c.line, result)
-		} else if !b.text {
-			result = "{}"
+			got.data, err = jsonOf(c.line, got.output)
 		}
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, result)
+		results = append(results, got)
 	}
 	return results, nil
 }
@@ -95,16 +95,22 @@ func (t *terminal) reset(ctx context.Context, b batch) error {
 	return nil
 }
 
-func jsonOf(line, output string) (string, error) {
+func jsonOf(line, output string) (jsonreply.Value, error) {
 	// Warnings come first, on lines of their own.
-	_, text, _ := strings.Cut("\n"+output, "\n{")
-	if text = "{" + text; !jsonreply.Valid(text) {
-		return "", fmt.Errorf("the reply to %q is not JSON: %.200q", line, output)
+	start := 0
+	if !strings.HasPrefix(output, "{") {
+		start = strings.Index(output, "\n{") + 1
 	}
-	if strings.HasPrefix(strings.TrimSpace(text[1:]), `"errors"`) {
-		return "", refused(line, strings.Join(jsonreply.Read(line, text).Texts("errors"), "; "))
+	data, err := jsonreply.Parse(output[start:])
+	if errors.Is(err, jsonreply.ErrTooLarge) {
+		return data, fmt.Errorf("the reply to %q: %w", line, err)
+	} else if err != nil || output[start] != '{' {
+		return data, fmt.Errorf("the reply to %q is not JSON: %.200q", line, output)
 	}
-	return text, nil
+	if strings.HasPrefix(strings.TrimSpace(output[start+1:]), `"errors"`) {
+		return data, refused(line, strings.Join(jsonreply.Read(line, data).Texts("errors"), "; "))
+	}
+	return data, nil
 }
 
 func refused(line, reason string) error {

@@ -62,9 +62,9 @@ func (d *Driver) Config(ctx context.Context, q drivers.ConfigQuery) (config driv
 	if len(into) == 0 {
 		return config, nil
 	}
-	outputs, err := d.run(ctx, b)
-	for i, output := range outputs {
-		*into[i] = output
+	results, err := d.run(ctx, b)
+	for i, result := range results {
+		*into[i] = result.output
 	}
 	if q.Sanitized {
 		// The switch hides the secrets of the other two itself.

@@ -12,81 +12,43 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
+	"unicode/utf8"
 
 	"saltgate/drivers/netparse"
 )
 
 // Object is a JSON object in a reply.
 type Object struct {
-	reply   *reply
-	raw     string
-	fields  []field
-	lenient bool
+	reply *reply
+	// at is the object's node or, if it is absent, the node that an error quotes.
+	at              uint32
+	absent, lenient bool
 }
 
 type reply struct {
+	*document
 	command string
 	err     error
 }
 
-type field struct{ key, raw string }
-
-// maxDepth keeps the validator's recursion short.
-const maxDepth = 200
-
-// Valid reports whether text is JSON, of a depth that a device could have meant.
-func Valid(text string) bool {
-	// Depth costs a bracket per level, so only a reply with very many is worth the closer look.
-	const harmless = 1 << 20
-	if len(text) > harmless && strings.Count(text, "[")+strings.Count(text, "{") > harmless && tooDeep(text) {
-		return false
-	}
-	return gjson.Valid(text)
+// Read returns the object that a command gave.
+func Read(command string, v Value) Object {
+	return (&reply{document: v.document, command: command}).object(v)
 }
 
-func tooDeep(text string) bool {
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= maxDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return depth > maxDepth
-}
-
-// Read returns the object that a command gave. The text must be Valid, or a part of one that is.
-func Read(command, text string) Object {
-	r := &reply{command: command}
-	return r.object(strings.TrimSpace(text), nil)
-}
-
-func (r *reply) object(raw string, reuse []field) Object {
-	o := Object{reply: r, raw: raw, fields: reuse[:0]}
-	if !strings.HasPrefix(raw, "{") {
+func (r *reply) object(v Value) Object {
+	o := Object{reply: r, at: v.at, absent: v.kind() != '{'}
+	if o.absent {
 		o.Fail("an object")
-		return o
 	}
-	if reuse == nil {
-		const usualField, mostFields = 20, 32
-		o.fields = make([]field, 0, min(len(raw)/usualField+1, mostFields))
-	}
-	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
-		if value.Type != gjson.Null {
-			o.fields = append(o.fields, field{key.Str, value.Raw})
-		}
-		return true
-	})
 	return o
+}
+
+func (o Object) value() Value {
+	if o.absent || o.reply == nil {
+		return Value{}
+	}
+	return Value{o.reply.document, o.at}
 }
 
 // Err quotes the first row of the whole reply that failed, if any did.
@@ -95,7 +57,7 @@ func (o Object) Err() error { return o.reply.err }
 // Fail records that what is named cannot be read from this object.
 func (o Object) Fail(what string) {
 	if o.reply.err == nil {
-		o.reply.err = fmt.Errorf("cannot read %s from this part of the reply to %q: %.300s", what, o.reply.command, o.raw)
+		o.reply.err = fmt.Errorf("cannot read %s from this part of the reply to %q: %.300s", what, o.reply.command, Value{o.reply.document, o.at}.Raw())
 	}
 }
 
@@ -105,35 +67,29 @@ func (o Object) Maybe() Object {
 	return o
 }
 
-// Raw returns a field's JSON, or "" if it is missing, which is no error.
-func (o Object) Raw(key string) string {
-	for i := range o.fields {
-		if o.fields[i].key == key {
-			return o.fields[i].raw
-		}
-	}
-	return ""
-}
+// Field returns a field as it is. A missing one is no error.
+func (o Object) Field(key string) Value { return o.value().field(key) }
 
 // MostRows is at least the number of objects nested in o, for sizing a table at once.
-func (o Object) MostRows() int { return min(strings.Count(o.raw, "{"), 1<<20) }
+func (o Object) MostRows() int { return min(strings.Count(o.value().Raw(), "{"), 1<<20) }
 
-// Has reports whether the field is there.
-func (o Object) Has(key string) bool { return o.Raw(key) != "" }
-
-func (o *Object) need(key string) string {
-	raw := o.Raw(key)
-	if raw == "" && !o.lenient {
-		o.Fail(strconv.Quote(key))
+// Len returns the number of items or members in a field.
+func (o Object) Len(key string) (n int) {
+	for range o.Field(key).children {
+		n++
 	}
-	return raw
+	return n
 }
 
-func unquote(quoted string) string {
-	if len(quoted) < 2 || strings.IndexByte(quoted, '\\') >= 0 {
-		return gjson.Parse(quoted).Str
+// Has reports whether the field is there.
+func (o Object) Has(key string) bool { return o.Field(key).document != nil }
+
+func (o Object) need(key string) Value {
+	v := o.Field(key)
+	if v.document == nil && !o.lenient {
+		o.Fail(strconv.Quote(key))
 	}
-	return quoted[1 : len(quoted)-1]
+	return v
 }
 
 // scalar returns the text of a string, number or boolean. It may share the reply's memory.
@@ -147,10 +103,15 @@ func scalar(raw string) (string, bool) {
 	return raw, true
 }
 
-func convert[T any](o Object, key string, parse func(string) (T, error)) (v T) {
-	raw := o.need(key)
+func convert[T any](o Object, key string, parse func(string) (T, error)) T {
+	var zero T
+	return convertOr(o, key, o.need(key), zero, parse)
+}
+
+func convertOr[T any](o Object, key string, field Value, missing T, parse func(string) (T, error)) T {
+	raw := field.Raw()
 	if raw == "" {
-		return v
+		return missing
 	}
 	text, ok := scalar(raw)
 	v, err := parse(text)
@@ -160,8 +121,16 @@ func convert[T any](o Object, key string, parse func(string) (T, error)) (v T) {
 	return v
 }
 
-// own copies text, so that a fact that is kept for days does not keep its whole reply.
-func own(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\uFFFD")) }
+// own copies a short text, so that a fact that is kept for days does not keep its whole reply.
+func own(text string) string {
+	const short = 4096
+	if !utf8.ValidString(text) {
+		return strings.ToValidUTF8(text, "\uFFFD")
+	} else if len(text) < short {
+		return strings.Clone(text)
+	}
+	return text
+}
 
 // Text reads a string.
 func (o Object) Text(key string) string {
@@ -188,33 +157,27 @@ func parseFloat(s string) (float64, error) {
 }
 
 // Int reads a number, less any fraction.
-func (o Object) Int(key string) int {
-	return convert(o, key, func(s string) (int, error) {
-		if n, err := strconv.Atoi(s); err == nil {
-			return n, nil
-		}
-		f, err := parseFloat(s)
-		if math.Abs(f) >= math.MaxInt64 {
-			return 0, strconv.ErrRange
-		}
-		return int(f), err
-	})
+func (o Object) Int(key string) int { return convert(o, key, parseInt) }
+
+func parseInt(s string) (int, error) {
+	if n, err := strconv.Atoi(s); err == nil {
+		return n, nil
+	}
+	f, err := parseFloat(s)
+	if math.Abs(f) >= math.MaxInt64 {
+		return 0, strconv.ErrRange
+	}
+	return int(f), err
 }
 
 // IntOr is Int for a field that may be missing.
 func (o Object) IntOr(key string, missing int) int {
-	if !o.Has(key) {
-		return missing
-	}
-	return o.Int(key)
+	return convertOr(o, key, o.Field(key), missing, parseInt)
 }
 
 // FloatOr is Float for a field that may be missing.
 func (o Object) FloatOr(key string, missing float64) float64 {
-	if !o.Has(key) {
-		return missing
-	}
-	return o.Float(key)
+	return convertOr(o, key, o.Field(key), missing, parseFloat)
 }
 
 // MAC reads a hardware address.
@@ -233,55 +196,46 @@ func (o Object) IP(key string) string {
 
 // Object reads a nested object. A missing one stays as lenient as its parent.
 func (o Object) Object(key string) Object {
-	raw := o.need(key)
-	if raw == "" {
-		return Object{reply: o.reply, raw: o.raw, lenient: o.lenient}
+	v := o.need(key)
+	if v.document == nil {
+		o.absent = true
+		return o
 	}
-	return o.reply.object(raw, nil)
+	return o.reply.object(v)
 }
 
 // Keys returns the names of the fields.
 func (o Object) Keys() []string {
-	keys := make([]string, len(o.fields))
-	for i, f := range o.fields {
-		keys[i] = own(f.key)
+	keys := []string{}
+	for field := range o.value().children {
+		if field.kind() != 'n' {
+			keys = append(keys, own(field.name()))
+		}
 	}
 	return keys
 }
 
-// Members yields the objects in a nested object, by name. Each is only valid until the next.
+// Members yields the objects in a nested object, by name.
 func (o Object) Members(key string) iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
-		raw := o.need(key)
-		if raw != "" && raw[0] != '{' {
+		v := o.need(key)
+		if v.document != nil && v.kind() != '{' {
 			o.Fail(strconv.Quote(key))
 			return
 		}
-		var member Object
-		gjson.Parse(raw).ForEach(func(name, value gjson.Result) bool {
-			member = o.reply.object(value.Raw, member.fields)
-			return o.Err() == nil && yield(own(name.Str), member)
-		})
-	}
-}
-
-// Items yields the JSON of each item of a list. Anything else counts as a list of one.
-func Items(raw string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if strings.HasPrefix(raw, "[") {
-			gjson.Parse(raw).ForEach(func(_, value gjson.Result) bool { return yield(value.Raw) })
-		} else if raw != "" {
-			yield(raw)
+		for child := range v.children {
+			if member := o.reply.object(child); o.Err() != nil || !yield(own(child.name()), member) {
+				return
+			}
 		}
 	}
 }
 
-// List yields the objects in a list, or a lone one. Each is only valid until the next.
+// List yields the objects in a list, or a lone one.
 func (o Object) List(key string) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		var item Object
-		for raw := range Items(o.need(key)) {
-			if item = o.reply.object(raw, item.fields); o.Err() != nil || !yield(item) {
+		for v := range o.need(key).Items() {
+			if item := o.reply.object(v); o.Err() != nil || !yield(item) {
 				return
 			}
 		}
@@ -291,8 +245,8 @@ func (o Object) List(key string) iter.Seq[Object] {
 // Texts reads a list of strings, or a lone one.
 func (o Object) Texts(key string) []string {
 	var texts []string
-	for raw := range Items(o.need(key)) {
-		text, ok := scalar(raw)
+	for v := range o.need(key).Items() {
+		text, ok := scalar(v.Raw())
 		if !ok {
 			o.Fail(strconv.Quote(key))
 		}

@@ -96,7 +96,7 @@ func (d *Driver) JSONRPC(ctx context.Context, commands []string, method string) 
 	responses, err := d.api.post(ctx, method, 0, commands)
 	raw := make([]json.RawMessage, len(responses))
 	for i, response := range responses {
-		raw[i] = json.RawMessage(response)
+		raw[i] = json.RawMessage(response.Raw())
 	}
 	return raw, err
 }
@@ -120,7 +120,7 @@ type params struct {
 }
 
 // post returns the responses whole. After a refusal there may be fewer than commands.
-func (a *nxapi) post(ctx context.Context, method string, patience time.Duration, commands []string) ([]string, error) {
+func (a *nxapi) post(ctx context.Context, method string, patience time.Duration, commands []string) ([]jsonreply.Value, error) {
 	calls := make([]call, len(commands))
 	for i, command := range commands {
 		calls[i] = call{"2.0", method, params{command, 1}, i + 1}
@@ -137,10 +137,8 @@ func (a *nxapi) post(ctx context.Context, method string, patience time.Duration,
 		return nil, err
 	}
 	// A refused command comes with status 400 or 500, and a body like any other.
-	if !jsonreply.Valid(response.Body) {
-		return nil, response.Unexpected("NX-API")
-	}
-	return slices.Collect(jsonreply.Items(strings.TrimSpace(response.Body))), nil
+	whole, err := response.JSON("NX-API")
+	return slices.Collect(whole.Items()), err
 }
 
 // run returns each command's result, unless one is refused.
@@ -190,9 +188,9 @@ func (a *nxapi) JSON(ctx context.Context, command string) (jsonreply.Object, err
 	if err != nil {
 		return jsonreply.Object{}, err
 	}
-	body := results[0].Raw("body")
-	if body == "" || body == `""` {
-		body = "{}"
+	body := results[0].Field("body")
+	if body.Raw() == "" || body.Raw() == `""` {
+		body = jsonreply.Empty
 	}
 	return jsonreply.Read(command, body), nil
 }

@@ -153,13 +153,17 @@ var errNotJSON = errors.New("is not JSON")
 func (s *shell) JSON(ctx context.Context, command string) (jsonreply.Object, error) {
 	command += " | json"
 	output, err := s.Text(ctx, 0, command)
-	if output = cmp.Or(strings.TrimSpace(output), "{}"); err == nil && !jsonreply.Valid(output) {
-		err = fmt.Errorf("the reply to %q %w: %.200q", command, errNotJSON, output)
-	}
 	if err != nil {
 		return jsonreply.Object{}, err
 	}
-	return jsonreply.Read(command, output), nil
+	output = cmp.Or(strings.TrimSpace(output), "{}")
+	data, err := jsonreply.Parse(output)
+	if errors.Is(err, jsonreply.ErrTooLarge) {
+		return jsonreply.Object{}, fmt.Errorf("the reply to %q: %w", command, err)
+	} else if err != nil {
+		return jsonreply.Object{}, fmt.Errorf("the reply to %q %w: %.200q", command, errNotJSON, output)
+	}
+	return jsonreply.Read(command, data), nil
 }
 
 func (s *shell) Configure(ctx context.Context, commands []string) error {

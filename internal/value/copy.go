@@ -24,8 +24,8 @@ func (c copies) of(v Value, depth int) Value {
 		}
 		dst := src.Clone()
 		c[src] = dst
-		for i, e := range dst.entries {
-			dst.entries[i].val = c.of(e.val, deeper(depth))
+		for i, val := range dst.vals {
+			dst.vals[i] = c.of(val, deeper(depth))
 		}
 		return dst
 	case *List:

@@ -5,8 +5,9 @@ import (
 	"iter"
 	"math"
 	"math/big"
-	"slices"
 	"strings"
+
+	"saltgate/internal/keyindex"
 )
 
 // indexFrom is the size at which a dict builds a hash index. Most hold a few
@@ -16,18 +17,39 @@ const indexFrom = 12
 // Dict is Python's dict: it keeps insertion order, and 1, 1.0 and True are one
 // key. A nil *Dict reads as empty. Concurrent reads are safe.
 type Dict struct {
-	entries []entry
-	index   index // nil while the dict is small
-	removed int   // entries that are gaps
+	// keys are only ever appended to, so the rows of a table can share theirs.
+	keys, vals []Value
+	index      *keyindex.Index[any] // nil while the dict is small
+	removed    int                  // vals that are gaps
 }
 
-type entry struct{ key, val Value }
-
-// gap is the key of a deleted entry.
+// gap is the value of a deleted entry.
 type gap struct{}
 
 // NewDict returns an empty dict with room for size keys.
-func NewDict(size int) *Dict { return &Dict{entries: make([]entry, 0, size)} }
+func NewDict(size int) *Dict {
+	d := new(Dict)
+	d.makeRoom(size)
+	return d
+}
+
+func (d *Dict) makeRoom(size int) {
+	both := make([]Value, 2*size)
+	d.keys, d.vals = append(both[:0:size], d.keys...), append(both[size:size], d.vals...)
+}
+
+// add appends an entry, and leaves the index to the caller.
+func (d *Dict) add(key, val Value) {
+	if len(d.keys) == cap(d.keys) {
+		d.makeRoom(max(1, 2*len(d.keys)))
+	}
+	d.keys, d.vals = append(d.keys, key), append(d.vals, val)
+}
+
+func isGap(val Value) bool {
+	_, deleted := val.(gap)
+	return deleted
+}
 
 // DictOf returns a dict of alternating keys and values.
 func DictOf(pairs ...Value) *Dict {
@@ -43,7 +65,7 @@ func (d *Dict) Len() int {
 	if d == nil {
 		return 0
 	}
-	return len(d.entries) - d.removed
+	return len(d.keys) - d.removed
 }
 
 // Get returns the value under key.
@@ -73,12 +95,12 @@ func (d *Dict) Has(key Value) bool { return d.find(hashKey(key, 0)) >= 0 }
 func (d *Dict) Set(key, val Value) {
 	hash := hashKey(key, 0)
 	if i := d.find(hash); i >= 0 {
-		d.entries[i].val = val
+		d.vals[i] = val
 		return
 	}
-	d.entries = append(d.entries, entry{key, val})
-	if d.index.fits(len(d.entries)) {
-		d.index.add(hash, len(d.entries)-1)
+	d.add(key, val)
+	if d.index.Fits(len(d.keys)) {
+		d.index.Add(hash, len(d.keys)-1)
 	} else {
 		d.reindex()
 	}
@@ -90,9 +112,9 @@ func (d *Dict) Delete(key Value) (Value, bool) {
 	if i < 0 {
 		return nil, false
 	}
-	val := d.entries[i].val
-	d.entries[i] = entry{key: gap{}}
-	if d.removed++; d.removed > len(d.entries)/2 {
+	val := d.vals[i]
+	d.vals[i] = gap{}
+	if d.removed++; d.removed > len(d.keys)/2 {
 		*d = *d.Clone()
 	}
 	return val, true
@@ -104,8 +126,9 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 		if d == nil {
 			return
 		}
-		for _, e := range d.entries {
-			if _, deleted := e.key.(gap); !deleted && !yield(e.key, e.val) {
+		keys := d.keys
+		for i, val := range d.vals {
+			if !isGap(val) && !yield(keys[i], val) {
 				return
 			}
 		}
@@ -131,11 +154,13 @@ func (d *Dict) Update(other *Dict) {
 // Clone returns a new dict that shares the values.
 func (d *Dict) Clone() *Dict {
 	if d != nil && d.removed == 0 {
-		return &Dict{entries: slices.Clone(d.entries), index: slices.Clone(d.index)}
+		clone := &Dict{keys: d.keys, vals: d.vals, index: d.index.Clone()}
+		clone.makeRoom(len(d.keys))
+		return clone
 	}
 	clone := NewDict(d.Len())
 	for key, val := range d.All() {
-		clone.entries = append(clone.entries, entry{key, val})
+		clone.add(key, val)
 	}
 	clone.reindex()
 	return clone
@@ -145,17 +170,17 @@ func (d *Dict) valueAt(i int) (Value, bool) {
 	if i < 0 {
 		return nil, false
 	}
-	return d.entries[i].val, true
+	return d.vals[i], true
 }
 
 func (d *Dict) reindex() {
-	if len(d.entries) < indexFrom {
+	if len(d.keys) < indexFrom {
 		return
 	}
-	d.index = newIndex(cap(d.entries))
-	for i, e := range d.entries {
-		if _, deleted := e.key.(gap); !deleted {
-			d.index.add(hashKey(e.key, 0), i)
+	d.index = keyindex.New[any](cap(d.keys))
+	for i, key := range d.keys {
+		if !isGap(d.vals[i]) {
+			d.index.Add(hashKey(key, 0), i)
 		}
 	}
 }
@@ -164,14 +189,14 @@ func (d *Dict) find(hash any) int {
 	switch {
 	case d == nil:
 	case d.index != nil:
-		for slot := d.index.first(hash); d.index[slot] != 0; slot = d.index.next(slot) {
-			if i := int(d.index[slot]) - 1; hashKey(d.entries[i].key, 0) == hash {
+		for i := range d.index.Candidates(hash) {
+			if hashKey(d.keys[i], 0) == hash && !isGap(d.vals[i]) {
 				return i
 			}
 		}
 	default:
-		for i, e := range d.entries {
-			if hashKey(e.key, 0) == hash {
+		for i, key := range d.keys {
+			if hashKey(key, 0) == hash && !isGap(d.vals[i]) {
 				return i
 			}
 		}
@@ -184,12 +209,8 @@ func (d *Dict) findText(name string) int {
 	if d == nil || d.index != nil {
 		return d.find(name)
 	}
-	for i, e := range d.entries {
-		if text, ok := e.key.(string); ok {
-			if text == name {
-				return i
-			}
-		} else if hashKey(e.key, 0) == name {
+	for i, key := range d.keys {
+		if text, ok := key.(string); (ok && text == name || !ok && hashKey(key, 0) == name) && !isGap(d.vals[i]) {
 			return i
 		}
 	}
@@ -212,7 +233,7 @@ type (
 // for equal.
 func hashKey(key Value, depth int) any {
 	switch k := key.(type) {
-	case string, int, nil, Bytes, gap:
+	case string, int, nil, Bytes:
 		return key
 	case bool:
 		return boolInt(k)

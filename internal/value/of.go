@@ -3,7 +3,6 @@ package value
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"math"
 	"math/big"
 	"reflect"
@@ -18,15 +17,52 @@ import (
 // A nil pointer or interface is None, and a nil slice or map is empty. A Go map's
 // keys are sorted. The type must not contain itself, except through an
 // interface or an Ordered.
-func Of(typed any) Value {
-	if typed == nil {
-		return nil
-	}
-	v := reflect.ValueOf(typed)
-	return converterOf(v.Type())(v)
+func Of(typed any) Value { return new(maker).of(typed) }
+
+// maker is one conversion. A table's thousands of small dicts cost more to
+// allocate and collect singly than to fill, so it takes them from blocks.
+type maker struct {
+	dicts  blocks[Dict]
+	lists  blocks[List]
+	values blocks[Value]
 }
 
-type converter func(reflect.Value) Value
+type blocks[T any] struct {
+	spare []T
+	taken int
+}
+
+// take returns n zero elements, with no room to append to.
+func (b *blocks[T]) take(n int) []T {
+	const largest = 256
+	if n > largest/4 {
+		return make([]T, n)
+	}
+	if n > len(b.spare) {
+		// A block is a fraction of what has been taken, so that little is left unused.
+		b.spare = make([]T, max(n, min(b.taken/4, largest)))
+	}
+	taken := b.spare[:n:n]
+	b.spare, b.taken = b.spare[n:], b.taken+n
+	return taken
+}
+
+func (m *maker) dict(keys, vals []Value) *Dict {
+	d := &m.dicts.take(1)[0]
+	d.keys, d.vals = keys, vals
+	return d
+}
+
+func (m *maker) of(typed any) Value {
+	switch typed.(type) {
+	case nil, bool, string, int, float64:
+		return typed
+	}
+	v := reflect.ValueOf(typed)
+	return converterOf(v.Type())(m, v)
+}
+
+type converter func(*maker, reflect.Value) Value
 
 // converters holds a converter for each reflect.Type seen, so that a table's
 // rows cost no look at tags.
@@ -43,15 +79,18 @@ func converterOf(t reflect.Type) converter {
 // Ordered is a typed map that has an order of its own, which Of keeps.
 type Ordered interface {
 	Len() int
-	Entries() iter.Seq2[any, any]
+	// Fill sets Len keys, each a different string or int, and their values.
+	Fill(keys, values []any)
 }
 
-func convertOrdered(v reflect.Value) Value {
+func convertOrdered(m *maker, v reflect.Value) Value {
 	table := v.Interface().(Ordered)
-	d := NewDict(table.Len())
-	for key, val := range table.Entries() {
-		d.Set(Of(key), Of(val))
+	d := m.dict(m.values.take(table.Len()), m.values.take(table.Len()))
+	table.Fill(d.keys, d.vals)
+	for i, val := range d.vals {
+		d.vals[i] = m.of(val)
 	}
+	d.reindex()
 	return d
 }
 
@@ -59,19 +98,23 @@ func newConverter(t reflect.Type) converter {
 	if t.Kind() == reflect.Struct && t.Implements(reflect.TypeFor[Ordered]()) {
 		return convertOrdered
 	}
+	switch t {
+	case reflect.TypeFor[string](), reflect.TypeFor[int](), reflect.TypeFor[float64]():
+		return func(_ *maker, v reflect.Value) Value { return v.Interface() }
+	}
 	switch t.Kind() {
 	case reflect.Bool:
-		return func(v reflect.Value) Value { return v.Bool() }
+		return func(_ *maker, v reflect.Value) Value { return v.Bool() }
 	case reflect.String:
-		return func(v reflect.Value) Value { return v.String() }
+		return func(_ *maker, v reflect.Value) Value { return v.String() }
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		return func(v reflect.Value) Value { return int(v.Int()) }
+		return func(_ *maker, v reflect.Value) Value { return int(v.Int()) }
 	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		return convertUint
 	case reflect.Float64:
-		return func(v reflect.Value) Value { return v.Float() }
+		return func(_ *maker, v reflect.Value) Value { return v.Float() }
 	case reflect.Interface:
-		return func(v reflect.Value) Value { return Of(v.Interface()) }
+		return func(m *maker, v reflect.Value) Value { return m.of(v.Interface()) }
 	case reflect.Pointer:
 		return pointerConverter(converterOf(t.Elem()))
 	case reflect.Slice, reflect.Array:
@@ -84,7 +127,7 @@ func newConverter(t reflect.Type) converter {
 	panic(fmt.Sprintf("%v cannot be made a value", t))
 }
 
-func convertUint(v reflect.Value) Value {
+func convertUint(_ *maker, v reflect.Value) Value {
 	if n := v.Uint(); n <= math.MaxInt {
 		return int(n)
 	}
@@ -92,35 +135,40 @@ func convertUint(v reflect.Value) Value {
 }
 
 func pointerConverter(target converter) converter {
-	return func(v reflect.Value) Value {
+	return func(m *maker, v reflect.Value) Value {
 		if v.IsNil() {
 			return nil
 		}
-		return target(v.Elem())
+		return target(m, v.Elem())
 	}
 }
 
 func listConverter(item converter) converter {
-	return func(v reflect.Value) Value {
-		items := make([]Value, v.Len())
-		for i := range items {
-			items[i] = item(v.Index(i))
+	return func(m *maker, v reflect.Value) Value {
+		list := &m.lists.take(1)[0]
+		list.Items = m.values.take(v.Len())
+		for i := range list.Items {
+			list.Items[i] = item(m, v.Index(i))
 		}
-		return &List{Items: items}
+		return list
 	}
 }
 
 func mapConverter(key, val converter) converter {
-	return func(v reflect.Value) Value {
-		d := NewDict(v.Len())
+	return func(m *maker, v reflect.Value) Value {
+		entries := make([][2]Value, 0, v.Len())
 		for it := v.MapRange(); it.Next(); {
-			d.entries = append(d.entries, entry{key(it.Key()), val(it.Value())})
+			entries = append(entries, [2]Value{key(m, it.Key()), val(m, it.Value())})
 		}
-		slices.SortFunc(d.entries, func(a, b entry) int {
+		slices.SortFunc(entries, func(a, b [2]Value) int {
 			// The keys of one map are of one type, so they have an order.
-			order, _ := Compare(a.key, b.key)
+			order, _ := Compare(a[0], b[0])
 			return order
 		})
+		d := NewDict(len(entries))
+		for _, e := range entries {
+			d.add(e[0], e[1])
+		}
 		d.reindex()
 		return d
 	}
@@ -143,17 +191,28 @@ func (f *structField) omitted(v reflect.Value) bool {
 
 func structConverter(t reflect.Type) converter {
 	fields := structFields(t, nil)
-	return func(v reflect.Value) Value {
-		d := NewDict(len(fields))
+	names := make([]Value, len(fields))
+	for i, f := range fields {
+		names[i] = f.name
+	}
+	return func(m *maker, v reflect.Value) Value {
+		if v.CanAddr() {
+			// The fields of a copy that nobody can change become values in place, with no allocation for each.
+			v = reflect.ValueOf(v.Interface())
+		}
+		keys, vals := names, m.values.take(len(fields))[:0]
 		for i := range fields {
 			f := &fields[i]
 			// The error is a nil embedded pointer, whose fields are left out.
 			if field, err := v.FieldByIndexErr(f.index); err == nil && !f.omitted(field) {
-				d.entries = append(d.entries, entry{f.name, f.convert(field)})
+				if len(vals) < i { // After one that is left out, the shared names no longer fit.
+					keys = append(keys[:len(vals):len(vals)], f.name)
+				}
+				vals = append(vals, f.convert(m, field))
 			}
 		}
 		// It has no index: one for each row of a table would cost more than the row.
-		return d
+		return m.dict(slices.Clip(keys[:len(vals)]), vals)
 	}
 }
 

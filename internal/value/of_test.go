@@ -2,7 +2,6 @@ package value_test
 
 import (
 	"encoding/json"
-	"iter"
 	"math"
 	"strconv"
 	"testing"
@@ -20,13 +19,9 @@ type ports struct{ names []string }
 
 func (p ports) Len() int { return len(p.names) }
 
-func (p ports) Entries() iter.Seq2[any, any] {
-	return func(yield func(any, any) bool) {
-		for i, name := range p.names {
-			if !yield(name, i) {
-				return
-			}
-		}
+func (p ports) Fill(keys, values []any) {
+	for i, name := range p.names {
+		keys[i], values[i] = name, i
 	}
 }
 
@@ -63,6 +58,40 @@ func TestOfIndexesLargeMaps(t *testing.T) {
 	}
 	if got := value.Of(byName).(*value.Dict).At("Ethernet77"); got != 77 {
 		t.Errorf("Ethernet77 is %v", got)
+	}
+}
+
+func TestOfGivesRowsThatChangeAlone(t *testing.T) {
+	type row struct {
+		Name  string `json:"name"`
+		Note  string `json:"note,omitempty"`
+		VLANs []int  `json:"vlans"`
+		MTU   int    `json:"mtu,omitzero"`
+	}
+	typed := make([]row, 200)
+	for i := range typed {
+		typed[i] = []row{{"a", "n", []int{1}, 1500}, {"b", "", []int{2}, 9000}, {"c", "n", nil, 0}}[i%3]
+	}
+	rows := value.Of(typed).(*value.List).Items
+	for i := range typed {
+		typed[i].Name, typed[i].MTU = "changed", 7000
+	}
+	for i := 0; i < len(rows); i += 2 {
+		changed := rows[i].(*value.Dict)
+		changed.At("vlans").(*value.List).Append(9)
+		changed.Delete("name")
+		changed.Set("extra", 0)
+	}
+	untouched := []string{
+		"{'name': 'a', 'note': 'n', 'vlans': [1], 'mtu': 1500}", "{'name': 'b', 'vlans': [2], 'mtu': 9000}", "{'name': 'c', 'note': 'n', 'vlans': []}",
+	}
+	touched := []string{
+		"{'note': 'n', 'vlans': [1, 9], 'mtu': 1500, 'extra': 0}", "{'vlans': [2, 9], 'mtu': 9000, 'extra': 0}", "{'note': 'n', 'vlans': [9], 'extra': 0}",
+	}
+	for i, row := range rows {
+		if want := [][]string{touched, untouched}[i%2][i%3]; value.Repr(row) != want {
+			t.Fatalf("row %d is %s, not %s", i, value.Repr(row), want)
+		}
 	}
 }
 

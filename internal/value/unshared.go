@@ -12,8 +12,8 @@ func Unshared(v Value) Value {
 		return NewList(items...)
 	case *Dict:
 		d := v.Clone()
-		for i, e := range d.entries {
-			d.entries[i].val = Unshared(e.val)
+		for i, val := range d.vals {
+			d.vals[i] = Unshared(val)
 		}
 		return d
 	}

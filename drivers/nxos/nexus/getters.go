@@ -65,7 +65,7 @@ func (s *Switch) VLANs(ctx context.Context) (vlans drivers.Table[drivers.Label, 
 			key = "vlanshowbr-vlanid"
 		}
 		id := drivers.Named(row.Text(key))
-		if !strings.HasPrefix(row.Raw(key), `"`) {
+		if !strings.HasPrefix(row.Field(key).Raw(), `"`) {
 			id = drivers.Numbered(row.Int(key))
 		}
 		ports, ok := expandPorts(strings.Join(row.Maybe().Texts("vlanshowplist-ifidx"), ","))

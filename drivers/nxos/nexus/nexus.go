@@ -62,7 +62,7 @@ func New(link Link, files drivers.FileCopier, o Options, timeout time.Duration) 
 }
 
 // Rows yields the rows of TABLE_name, if it is there. The table may be a list,
-// and a lone row is not in one. Each row is only valid until the next.
+// and a lone row is not in one.
 func Rows(holder jsonreply.Object, name string) iter.Seq[jsonreply.Object] {
 	return func(yield func(jsonreply.Object) bool) {
 		for table := range holder.Maybe().List("TABLE_" + name) {

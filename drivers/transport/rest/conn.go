@@ -15,13 +15,10 @@ import (
 	"time"
 
 	"saltgate/drivers"
+	"saltgate/internal/scratch"
 )
 
-const (
-	maxHeader = 1 << 20
-	// pooledBody is the largest buffer that is kept for another reply.
-	pooledBody = 2 << 20
-)
+const maxHeader = 1 << 20
 
 var errTooLarge = errors.New("the reply is too large")
 
@@ -44,9 +41,8 @@ func (c *conn) quiet() (quiet bool) {
 
 // buffers are borrowed for one exchange, so that an idle connection has none.
 type buffers struct {
-	in   *bufio.Reader
-	out  *bufio.Writer
-	body bytes.Buffer
+	in  *bufio.Reader
+	out *bufio.Writer
 }
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{in: bufio.NewReader(nil), out: bufio.NewWriter(nil)} }}
@@ -142,9 +138,6 @@ func (c *conn) roundTrip(request *http.Request, timeout time.Duration, limit int
 	defer func() {
 		b.in.Reset(nil)
 		b.out.Reset(nil)
-		if b.body.Reset(); b.body.Cap() > pooledBody {
-			b.body = bytes.Buffer{}
-		}
 		spareBuffers.Put(b)
 	}()
 
@@ -166,13 +159,15 @@ func (c *conn) roundTrip(request *http.Request, timeout time.Duration, limit int
 		return nil, false, errTooLarge
 	}
 	wire.N = 2*limit + maxHeader // With room for the chunks' headers.
-	b.body.Grow(int(max(reply.ContentLength, 0)) + bytes.MinRead)
-	if n, err := b.body.ReadFrom(io.LimitReader(reply.Body, limit+1)); err != nil {
+	body := scratch.Get()
+	defer scratch.Put(body)
+	body.Grow(int(max(reply.ContentLength, 0)) + bytes.MinRead)
+	if n, err := body.ReadFrom(io.LimitReader(reply.Body, limit+1)); err != nil {
 		return nil, false, err
 	} else if n > limit {
 		return nil, false, errTooLarge
 	}
-	return &Response{reply.StatusCode, reply.Header, b.body.String()}, !reply.Close && b.in.Buffered() == 0 && stop(), nil
+	return &Response{reply.StatusCode, reply.Header, body.String()}, !reply.Close && b.in.Buffered() == 0 && stop(), nil
 }
 
 // explain gives an error of the network its kind.

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 	"time"
 
 	"saltgate/drivers"
+	"saltgate/drivers/jsonreply"
 	"saltgate/internal/secret"
 )
 
@@ -217,6 +219,15 @@ func (c *Client) Close() error {
 	c.closed = true
 	c.drop()
 	return nil
+}
+
+// JSON parses the body, whatever the status, as a reply of the named API.
+func (r *Response) JSON(api string) (jsonreply.Value, error) {
+	v, err := jsonreply.Parse(r.Body)
+	if err != nil && !errors.Is(err, jsonreply.ErrTooLarge) {
+		err = r.Unexpected(api)
+	}
+	return v, err
 }
 
 // Unexpected describes a reply that is not of the API that the driver speaks.
