@@ -81,6 +81,10 @@ func (d *Driver) Close() error { return d.shell.Close() }
 
 // CLI implements drivers.CLI. As in NAPALM, a refusal is output like any other.
 func (d *Driver) CLI(ctx context.Context, command string) (string, error) {
+	// An earlier command may have left the session in configuration mode.
+	if _, err := d.shell.Leave(ctx); err != nil {
+		return "", err
+	}
 	return d.shell.Run(ctx, command)
 }
 

@@ -79,3 +79,16 @@ func TestFormsThatNoRecordingHas(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandNeverRunsInConfigurationMode(t *testing.T) {
+	d, device := suite().Open(t)
+	before := device.Running()
+	for _, command := range []string{"configure terminal", "hostname other"} {
+		if _, err := d.(drivers.CLI).CLI(t.Context(), command); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if after := device.Running(); after != before {
+		t.Errorf("the configuration became:\n%s", after)
+	}
+}
