@@ -12,7 +12,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"saltgate/drivers/netparse"
 )
@@ -121,20 +120,17 @@ func convertOr[T any](o Object, key string, field Value, missing T, parse func(s
 	return v
 }
 
-// own copies a short text, so that a fact that is kept for days does not keep its whole reply.
-func own(text string) string {
-	const short = 4096
-	if !utf8.ValidString(text) {
-		return strings.ToValidUTF8(text, "\uFFFD")
-	} else if len(text) < short {
-		return strings.Clone(text)
-	}
-	return text
-}
+// own copies text, so that a fact that is kept for days does not keep its whole reply.
+func own(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // Text reads a string.
-func (o Object) Text(key string) string {
-	return convert(o, key, func(s string) (string, error) { return own(s), nil })
+func (o Object) Text(key string) string { return o.text(key, o.need(key)) }
+
+func (o Object) text(key string, v Value) string {
+	if raw := v.Raw(); v.kind() == '"' && strings.Contains(raw, `\`) {
+		return unquote(raw) // That is a copy already, and it may be a whole configuration.
+	}
+	return convertOr(o, key, v, "", func(s string) (string, error) { return own(s), nil })
 }
 
 // Is reports whether a field has the given text.
@@ -246,11 +242,7 @@ func (o Object) List(key string) iter.Seq[Object] {
 func (o Object) Texts(key string) []string {
 	var texts []string
 	for v := range o.need(key).Items() {
-		text, ok := scalar(v.Raw())
-		if !ok {
-			o.Fail(strconv.Quote(key))
-		}
-		texts = append(texts, own(text))
+		texts = append(texts, o.text(key, v))
 	}
 	return texts
 }

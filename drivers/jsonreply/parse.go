@@ -78,30 +78,32 @@ func Parse(text string) (Value, error) {
 func (d *document) scan(decoder *jsontext.Decoder) error {
 	text, nodes := d.text, d.nodes
 	hasEscapes := strings.Contains(text, `\`)
-	var n node
+	var nameFrom, nameTo, from, to uint32
 	var inObject bool
 	open := make([]int, 0, 16)
 	for len(nodes) == 0 || len(open) > 0 {
 		if _, err := decoder.ReadToken(); err != nil {
 			return err
 		}
-		n.from, n.to = tokenAfter(text, n.to), uint32(decoder.InputOffset())
-		switch kind := text[n.from]; {
+		from, to = tokenAfter(text, to), uint32(decoder.InputOffset())
+		switch kind := text[from]; {
 		case kind == '}' || kind == ']':
 			closed := &nodes[open[len(open)-1]]
-			closed.to, closed.next, open = n.to, uint32(len(nodes)), open[:len(open)-1]
+			closed.to, closed.next, open = to, uint32(len(nodes)), open[:len(open)-1]
 			inObject = len(open) > 0 && text[nodes[open[len(open)-1]].from] == '{'
-		case inObject && n.nameTo == 0:
-			n.nameFrom, n.nameTo = n.from, n.to
-			d.escapedNames = d.escapedNames || hasEscapes && strings.Contains(text[n.from:n.to], `\`)
+		case inObject && nameTo == 0:
+			nameFrom, nameTo = from, to
+			d.escapedNames = d.escapedNames || hasEscapes && strings.Contains(text[from:to], `\`)
 		case len(open) >= maxDepth || len(nodes) == maxValues:
 			return ErrTooLarge
 		default:
 			if kind == '{' || kind == '[' {
 				open, inObject = append(open, len(nodes)), kind == '{'
 			}
-			nodes = append(nodes, node{n.nameFrom, n.nameTo, n.from, n.to, uint32(len(nodes) + 1)})
-			n.nameFrom, n.nameTo = 0, 0
+			nodes = append(nodes, node{})
+			n := &nodes[len(nodes)-1]
+			n.nameFrom, n.nameTo, n.from, n.to, n.next = nameFrom, nameTo, from, to, uint32(len(nodes))
+			nameFrom, nameTo = 0, 0
 		}
 	}
 	d.nodes = nodes
@@ -156,14 +158,16 @@ func (v Value) field(name string) Value {
 	if v.document == nil {
 		return v
 	}
-	text, nodes, escaped := v.text, v.nodes, v.escapedNames
-	for at, end := v.at+1, nodes[v.at].next; at < end; at = nodes[at].next {
-		n := &nodes[at]
-		if !escaped && int(n.nameTo-n.nameFrom) != len(name)+len(`""`) {
-			continue
+	inside, quoted := v.nodes[:v.nodes[v.at].next], uint32(len(name)+len(`""`))
+	for at := v.at + 1; int(at) < len(inside); at++ {
+		n := &inside[at]
+		if n.nameTo-n.nameFrom == quoted || v.escapedNames {
+			if child := (Value{v.document, at}); child.name() == name && child.kind() != 'n' {
+				return child
+			}
 		}
-		if child := (Value{v.document, at}); text[n.from] != 'n' && child.name() == name {
-			return child
+		if n.next != at+1 { // As a branch that is seldom taken, this does not make each step wait for the last.
+			at = n.next - 1
 		}
 	}
 	return Value{}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tdewolff/parse/v2"
 	xmllex "github.com/tdewolff/parse/v2/xml"
+
+	"saltgate/internal/scratch"
 )
 
 const (
@@ -46,11 +48,20 @@ func ParseReply(text string) (*Node, error) {
 		return nil, err
 	}
 	b := &builder{text: legal(text), expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
-	input := parse.NewInputBytes(append(make([]byte, 0, len(b.text)+1), b.text...))
+	// The lexer writes to its input, and after it.
+	own := scratch.Get()
+	defer scratch.Put(own)
+	own.Grow(len(b.text) + 1)
+	own.WriteString(b.text)
+	input := parse.NewInputBytes(own.Bytes())
 	lexer := xmllex.NewLexer(input)
-	for {
+	for inTag := false; ; {
 		from := input.Offset()
+		if !inTag {
+			input.Move(max(0, strings.IndexByte(b.text[from:], '<'))) // The lexer would walk through text a byte at a time.
+		}
 		kind, _ := lexer.Next()
+		inTag = kind == xmllex.StartTagToken || kind == xmllex.StartTagPIToken || kind == xmllex.AttributeToken
 		if kind == xmllex.ErrorToken {
 			return b.root()
 		}
@@ -74,6 +85,9 @@ func (b *builder) take(lexer *xmllex.Lexer, kind xmllex.TokenType, from, to int)
 	case xmllex.StartTagPIToken:
 		b.tag, b.instruction = tag{}, true
 	case xmllex.StartTagToken:
+		if strings.HasPrefix(token, "<!") {
+			return fmt.Errorf("%.20s is no element", token)
+		}
 		b.tag, b.instruction = tag{name: nameOf(token[1:]), from: from}, false
 	case xmllex.AttributeToken:
 		if b.instruction {

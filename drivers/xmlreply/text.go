@@ -1,6 +1,7 @@
 package xmlreply
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,18 +13,27 @@ var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "quot": '"', "a
 // legal replaces the bytes that XML does not allow.
 func legal(text string) string {
 	plain := 0
-	for plain < len(text) && (text[plain]-' ' < utf8.RuneSelf-' ' || text[plain] == '\n') {
-		plain++
+	for plain+8 <= len(text) && allPlain(binary.LittleEndian.Uint64([]byte(text[plain:plain+8]))) {
+		plain += 8
 	}
-	if plain == len(text) {
-		return text
-	}
-	return text[:plain] + strings.Map(func(r rune) rune {
+	rest := strings.Map(func(r rune) rune {
 		if !Allows(r) {
 			return utf8.RuneError
 		}
 		return r
 	}, text[plain:])
+	if rest == text[plain:] {
+		return text
+	}
+	return text[:plain] + rest
+}
+
+// allPlain reports whether each of eight bytes is printable ASCII or a line feed.
+func allPlain(eight uint64) bool {
+	const each = 0x0101010101010101
+	// Each sum carries into a byte's top bit: one from a space up, the other unless it is a line feed.
+	printable, notFeed := eight+(0x80-' ')*each, (eight^'\n'*each)+0x7f*each
+	return (printable|^notFeed)&^eight&(0x80*each) == 0x80*each
 }
 
 func unixLines(text string) string {

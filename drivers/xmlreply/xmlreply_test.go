@@ -129,7 +129,7 @@ func FuzzParse(f *testing.F) {
 	for _, text := range []string{
 		"<?xml version='1.0' encoding='x'?>\n<a>\n<b k='/'>1\r\n2</b><c k='1'/>x&amp;<![CDATA[]]>y<!-- z --><d /></a >&#10;", "<a>\n\n<b>]]></b></a>",
 		"<a>\n<b>\n&nbsp;</b></a>", "<a><1/></a>", "<a:b:c/>", "<a:/>", "<:a/>", "<a:1/>", "<a></a/>", "<é>12345678\xff</é>", "<a>&lt;", "<a><",
-		"<a>1&amp;lt;&quot;2&apos;&gt;3</a>", "<a>&lt</a>", "<a>&lt;&#65;</a>",
+		"<a>1&amp;lt;&quot;2&apos;&gt;3</a>", "<a>&lt</a>", "<!/>", "<a><!b/></a>", "<a>&lt;&#65;</a>",
 		`<a><?p k="?><b/><?p "?></a>`, "<a><?p ><b/>?></a>", "<a k='&#x41;\n'>&#133;</a>",
 	} {
 		f.Add(text)

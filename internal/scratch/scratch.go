@@ -21,3 +21,8 @@ func Put(b *bytes.Buffer) {
 		spare.Put(b)
 	}
 }
+
+// ReadSize returns how much to ask a stream for, after total bytes of one reply.
+// Short replies, which a pool waits for by the thousand, get a small buffer. A
+// long one is read in large steps, since SSH may acknowledge each of them.
+func ReadSize(total int) int { return min(max(total, 2<<10), 128<<10) }

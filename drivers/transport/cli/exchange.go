@@ -15,6 +15,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/transport/sshdial"
+	"saltgate/internal/scratch"
 )
 
 const (
@@ -28,22 +29,11 @@ const (
 	briefPatience = 50 * time.Millisecond
 	// writeSize keeps SSH's packet buffer small, and a write within any device's window.
 	writeSize = 1024
-	// pooledText is the largest buffer worth keeping for the next command.
-	pooledText = 2 << 20
 )
 
 var pagerMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\s*(?:<?-{2,} ?\(?more\b[^-]*\)? ?-{2,}>?(?:,? (?:next page|or \(q\)uit|\(press).*)?|press any key to continue.*)\s*$`)
 })
-
-// buffers belong to a command, not to a session, so that an idle session holds none.
-type buffers struct {
-	// read is small, since a job has every session of a pool reading at once. With text, it fills one 2 KiB block.
-	read [2000]byte
-	text []byte
-}
-
-var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
 
 // exchange is one command and the reading of its reply.
 //
@@ -74,8 +64,9 @@ func (s *Session) converse(ctx context.Context, c Command, input string) (Reply,
 	if !s.Alive() {
 		return Reply{}, drivers.Errorf(drivers.ErrUnreachable, "the session with %s is closed", s.settings.Host)
 	}
-	buf := bufferPool.Get().(*buffers)
-	x := exchange{Session: s, Command: c, screen: screen{text: buf.text[:0]}, echo: echoOf(c.Text)}
+	// Buffers belong to a command, not to a session, so that an idle session holds none.
+	text := scratch.Get()
+	x := exchange{Session: s, Command: c, screen: screen{text: text.Bytes()}, echo: echoOf(c.Text)}
 	watch := sshdial.Watch(ctx, cmp.Or(c.Timeout, s.settings.Timeout), s)
 	var writing sync.WaitGroup
 	if len(input) > writeSize {
@@ -83,7 +74,7 @@ func (s *Session) converse(ctx context.Context, c Command, input string) (Reply,
 	} else {
 		s.send(input)
 	}
-	reply, err := x.read(buf.read[:])
+	reply, err := x.read()
 	x.stopProbe()
 	if err != nil {
 		_ = s.Close()
@@ -92,10 +83,8 @@ func (s *Session) converse(ctx context.Context, c Command, input string) (Reply,
 	if err = cmp.Or(watch.Stop(), err); err != nil {
 		err = x.explain(err)
 	}
-	if cap(x.screen.text) <= pooledText {
-		buf.text = x.screen.text
-	}
-	bufferPool.Put(buf)
+	*text = *bytes.NewBuffer(x.screen.text)
+	scratch.Put(text)
 	return reply, err
 }
 
@@ -111,8 +100,12 @@ func (s *Session) send(input string) {
 	}
 }
 
-func (x *exchange) read(buf []byte) (Reply, error) {
+func (x *exchange) read() (Reply, error) {
+	room := scratch.Get()
+	defer scratch.Put(room)
 	for total := 0; ; {
+		room.Grow(scratch.ReadSize(total))
+		buf := room.AvailableBuffer()[:scratch.ReadSize(total)]
 		if x.prompt == "" {
 			x.wakeConsole()
 		}
@@ -321,8 +314,7 @@ func (x *exchange) outputEnd(start int) int {
 }
 
 func (x *exchange) reply(end int) Reply {
-	output := string(bytes.TrimSuffix(x.screen.text[:end], []byte("\n")))
-	return Reply{Output: strings.ToValidUTF8(output, "\uFFFD"), Prompt: x.prompt}
+	return Reply{Output: strings.ToValidUTF8(string(bytes.TrimSuffix(x.screen.text[:end], []byte("\n"))), "\uFFFD"), Prompt: x.prompt}
 }
 
 // explain says what was under way, and what the device said last.

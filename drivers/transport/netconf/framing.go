@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
-	"strings"
 
 	"saltgate/drivers/transport/sshdial"
+	"saltgate/internal/scratch"
 )
 
 const endOfMessage = "]]>]]>"
@@ -21,12 +22,30 @@ type Framer struct {
 	// Chunked is set after the hellos, if both name base:1.1.
 	Chunked bool
 	in      *bufio.Reader
+	source  *source
 	out     io.Writer
+}
+
+// source is a stream, after what was read past the end of a message.
+type source struct {
+	io.Reader
+	ahead []byte
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	if len(s.ahead) == 0 {
+		s.ahead = nil
+		return s.Reader.Read(p)
+	}
+	n := copy(p, s.ahead)
+	s.ahead = s.ahead[n:]
+	return n, nil
 }
 
 // NewFramer returns a framer that is not yet chunked.
 func NewFramer(stream io.ReadWriter) *Framer {
-	return &Framer{in: bufio.NewReader(stream), out: stream}
+	s := &source{Reader: stream}
+	return &Framer{in: bufio.NewReaderSize(s, scratch.ReadSize(0)), source: s, out: stream}
 }
 
 // Write sends one message.
@@ -41,45 +60,57 @@ func (f *Framer) Write(message []byte) (err error) {
 
 // Read returns the next message. One that is cut short is an error.
 func (f *Framer) Read() (string, error) {
+	message := scratch.Get()
+	defer scratch.Put(message)
+	read := f.readToMark
 	if f.Chunked {
-		return f.readChunks()
+		read = f.readChunks
 	}
-	var message strings.Builder
-	for !strings.HasSuffix(message.String(), endOfMessage) {
-		part, err := f.in.ReadSlice('>')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return "", err
-		}
-		if message.Len()+len(part) > sshdial.MaxReply {
-			return "", errTooLarge
-		}
-		message.Grow(len(part)) // It doubles, which Write does not.
-		message.Write(part)
+	if err := read(message); err != nil {
+		return "", err
 	}
-	return strings.TrimSuffix(message.String(), endOfMessage), nil
+	return message.String(), nil
 }
 
-func (f *Framer) readChunks() (string, error) {
-	var message strings.Builder
+// readSome adds one read to the message. Unless most holds it back, that leaves f.in with nothing buffered.
+func (f *Framer) readSome(message *bytes.Buffer, most int) (int, error) {
+	size := min(scratch.ReadSize(message.Len()), most)
+	message.Grow(size)
+	room := message.AvailableBuffer()[:size]
+	n, err := f.in.Read(room)
+	if message.Write(room[:n]); n > 0 {
+		return n, nil // The stream will give its error again.
+	}
+	return 0, err
+}
+
+func (f *Framer) readToMark(message *bytes.Buffer) error {
+	for message.Len() <= sshdial.MaxReply {
+		from := max(0, message.Len()-len(endOfMessage))
+		if _, err := f.readSome(message, sshdial.MaxReply); err != nil {
+			return err
+		}
+		if last, ahead, ended := bytes.Cut(message.Bytes()[from:], []byte(endOfMessage)); ended {
+			f.source.ahead = slices.Concat(ahead, f.source.ahead)
+			message.Truncate(from + len(last))
+			return nil
+		}
+	}
+	return errTooLarge
+}
+
+func (f *Framer) readChunks(message *bytes.Buffer) error {
 	for {
 		size, err := f.readHeader()
-		switch {
-		case err != nil:
-			return "", err
-		case size == 0:
-			return message.String(), nil
-		case size > sshdial.MaxReply-int64(message.Len()):
-			return "", errTooLarge
+		if err != nil || size == 0 {
+			return err
+		} else if size > sshdial.MaxReply-int64(message.Len()) {
+			return errTooLarge
 		}
-		message.Grow(int(size))
-		for left := int(size); left > 0; {
-			part, err := f.in.Peek(min(left, f.in.Size()))
-			if err != nil {
-				return "", err
+		for left, n := int(size), 0; left > 0; left -= n {
+			if n, err = f.readSome(message, left); err != nil {
+				return err
 			}
-			message.Write(part)
-			left -= len(part)
-			_, _ = f.in.Discard(len(part))
 		}
 	}
 }

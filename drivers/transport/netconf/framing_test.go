@@ -26,6 +26,25 @@ func TestMessagesAreReadWholeHoweverReadsAreSplit(t *testing.T) {
 	}
 }
 
+func TestWhatIsReadPastALongMessageIsKept(t *testing.T) {
+	var wire bytes.Buffer
+	var messages []string
+	f := NewFramer(&wire)
+	for i, size := range []int{300_000, 0, 1, 2042, 2043, 2048, 5, 70_000, 9, 500_000, 3, 4096, 1} {
+		messages = append(messages, strings.Repeat(string(rune('a'+i)), size))
+		f.Chunked = i > 7
+		if err := f.Write([]byte(messages[i])); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, want := range messages {
+		f.Chunked = i > 7
+		if got, err := f.Read(); err != nil || got != want {
+			t.Fatalf("message %d is %.20q, %d bytes, not %d: %v", i, got, len(got), len(want), err)
+		}
+	}
+}
+
 func TestChunkSizesAreInBytes(t *testing.T) {
 	var wire bytes.Buffer
 	f := NewFramer(&wire)
