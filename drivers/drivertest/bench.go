@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -75,8 +75,8 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 // benchmarkGetter returns the CPU-seconds of one call, up to the value that a job returns.
 func benchmarkGetter(b *testing.B, driver drivers.Driver, name string, args map[string]any) float64 {
 	b.ReportAllocs()
+	debug.FreeOSMemory()              // Collecting and releasing the last getter's garbage is not this one's cost.
 	callGetter(b, driver, name, args) // The first call compiles patterns, which a proxy pays for once.
-	runtime.GC()                      // The last getter's garbage is not this one's cost.
 	before := cpuTime(b)
 	for b.Loop() {
 		value.Of(callGetter(b, driver, name, args))
@@ -86,15 +86,16 @@ func benchmarkGetter(b *testing.B, driver drivers.Driver, name string, args map[
 	return seconds
 }
 
-// measure gives the mean of three calls after the first, or the first alone if it takes so long that warming up is no part of it.
+// measure gives the mean of the calls after the first, at least three and for at least half a second.
+// It gives the first alone if that takes so long that warming up is no part of it.
 func (n *napalm) measure(b *testing.B, method string, args map[string]any) answer {
-	const calls = 3
 	mean := n.try(b, method, args)
-	if mean.CPU < 1 && mean.Error == "" {
-		mean.CPU = 0
-		for range calls {
-			mean.CPU += n.call(b, method, args).CPU / calls
+	if mean.CPU < 1 && mean.Error == "" && !mean.Missing {
+		total, calls := 0.0, 0
+		for started := time.Now(); calls < 3 || time.Since(started) < time.Second/2; calls++ {
+			total += n.call(b, method, args).CPU
 		}
+		mean.CPU = total / float64(calls)
 	}
 	return mean
 }

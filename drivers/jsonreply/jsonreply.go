@@ -171,6 +171,16 @@ func (o Object) IntOr(key string, missing int) int {
 	return convertOr(o, key, o.Field(key), missing, parseInt)
 }
 
+// Ints reads each field for which place gives somewhere to put it. For many fields, it is quicker than asking for each.
+func (o Object) Ints(place func(key string) *int) {
+	for field := range o.value().children {
+		key := field.name()
+		if into := place(key); into != nil && field.kind() != 'n' {
+			*into = convertOr(o, key, field, 0, parseInt)
+		}
+	}
+}
+
 // FloatOr is Float for a field that may be missing.
 func (o Object) FloatOr(key string, missing float64) float64 {
 	return convertOr(o, key, o.Field(key), missing, parseFloat)

@@ -75,35 +75,65 @@ func (d *Driver) InterfacesCounters(ctx context.Context) (ports drivers.Table[st
 	// The detailed counters are the more exact, but leave out idle ports.
 	for _, command := range []string{"show interface", "show interface counters detailed"} {
 		err := nexus.EachRow(ctx, d.shell, command, "interface", func(row jsonreply.Object) {
-			take := func(counter *int, key string) { *counter = row.IntOr(key, *counter) }
-			switch name := row.Text("interface"); {
-			case strings.HasPrefix(name, "Ether") || strings.HasPrefix(name, "port-channel"):
-				c := ports.At(name)
-				take(&c.TxOctets, "eth_outbytes")
-				take(&c.RxOctets, "eth_inbytes")
-				take(&c.TxUnicastPackets, "eth_outucast")
-				take(&c.RxUnicastPackets, "eth_inucast")
-				take(&c.TxMulticastPackets, "eth_outmcast")
-				take(&c.RxMulticastPackets, "eth_inmcast")
-				take(&c.TxBroadcastPackets, "eth_outbcast")
-				take(&c.RxBroadcastPackets, "eth_inbcast")
-				take(&c.TxDiscards, "eth_outdiscard")
-				take(&c.RxDiscards, "eth_indiscard")
-				take(&c.TxErrors, "eth_outerr")
-				take(&c.RxErrors, "eth_inerr")
-			case strings.HasPrefix(name, "mgm"):
-				c := ports.At(name)
-				take(&c.TxOctets, "mgmt_out_bytes")
-				take(&c.RxOctets, "mgmt_in_bytes")
-				take(&c.TxMulticastPackets, "mgmt_out_mcast")
-				take(&c.RxMulticastPackets, "mgmt_in_mcast")
+			name := row.Text("interface")
+			place := ethernetCounter
+			if strings.HasPrefix(name, "mgm") {
+				place = managementCounter
+			} else if !strings.HasPrefix(name, "Ether") && !strings.HasPrefix(name, "port-channel") {
+				return
 			}
+			counters := ports.At(name)
+			row.Ints(func(key string) *int { return place(counters, key) })
 		})
 		if err != nil {
 			return ports, err
 		}
 	}
 	return ports, nil
+}
+
+func ethernetCounter(c *drivers.InterfaceCounters, key string) *int {
+	switch key {
+	case "eth_outbytes":
+		return &c.TxOctets
+	case "eth_inbytes":
+		return &c.RxOctets
+	case "eth_outucast":
+		return &c.TxUnicastPackets
+	case "eth_inucast":
+		return &c.RxUnicastPackets
+	case "eth_outmcast":
+		return &c.TxMulticastPackets
+	case "eth_inmcast":
+		return &c.RxMulticastPackets
+	case "eth_outbcast":
+		return &c.TxBroadcastPackets
+	case "eth_inbcast":
+		return &c.RxBroadcastPackets
+	case "eth_outdiscard":
+		return &c.TxDiscards
+	case "eth_indiscard":
+		return &c.RxDiscards
+	case "eth_outerr":
+		return &c.TxErrors
+	case "eth_inerr":
+		return &c.RxErrors
+	}
+	return nil
+}
+
+func managementCounter(c *drivers.InterfaceCounters, key string) *int {
+	switch key {
+	case "mgmt_out_bytes":
+		return &c.TxOctets
+	case "mgmt_in_bytes":
+		return &c.RxOctets
+	case "mgmt_out_mcast":
+		return &c.TxMulticastPackets
+	case "mgmt_in_mcast":
+		return &c.RxMulticastPackets
+	}
+	return nil
 }
 
 // InterfacesIP implements drivers.InterfacesIPGetter.

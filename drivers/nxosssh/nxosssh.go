@@ -144,7 +144,7 @@ func refusal(command, output string) error {
 		}
 		for _, mark := range []string{"% ", "ERROR:", "Error:", "Syntax error"} {
 			if strings.HasPrefix(line, mark) {
-				return drivers.Errorf(drivers.ErrRejected, "the switch refused %q: %s", command, line)
+				return drivers.Errorf(drivers.ErrRejected, "the switch refused %q: %s", command, strings.ToValidUTF8(line, "\uFFFD"))
 			}
 		}
 		break
@@ -156,11 +156,14 @@ var errNotJSON = errors.New("is not JSON")
 
 func (s *shell) JSON(ctx context.Context, command string) (jsonreply.Object, error) {
 	command += " | json"
-	output, err := s.Text(ctx, 0, command)
-	if err != nil {
+	if _, err := s.Leave(ctx); err != nil {
 		return jsonreply.Object{}, err
 	}
-	output = cmp.Or(strings.TrimSpace(output), "{}")
+	reply, err := s.Do(ctx, cli.Command{Text: command, Verbatim: true})
+	if err = cmp.Or(err, refusal(command, reply.Output)); err != nil {
+		return jsonreply.Object{}, err
+	}
+	output := cmp.Or(strings.TrimSpace(reply.Output), "{}")
 	data, err := jsonreply.Parse(output)
 	if errors.Is(err, jsonreply.ErrTooLarge) {
 		return jsonreply.Object{}, fmt.Errorf("the reply to %q: %w", command, err)

@@ -314,7 +314,11 @@ func (x *exchange) outputEnd(start int) int {
 }
 
 func (x *exchange) reply(end int) Reply {
-	return Reply{Output: strings.ToValidUTF8(string(bytes.TrimSuffix(x.screen.text[:end], []byte("\n"))), "\uFFFD"), Prompt: x.prompt}
+	output := string(bytes.TrimSuffix(x.screen.text[:end], []byte("\n")))
+	if !x.Verbatim {
+		output = strings.ToValidUTF8(output, "\uFFFD")
+	}
+	return Reply{Output: output, Prompt: x.prompt}
 }
 
 // explain says what was under way, and what the device said last.

@@ -51,6 +51,8 @@ type Command struct {
 	// NewPrompt says that the command may change the mode or the device's name.
 	// Without it, such a change is still noticed, but two seconds later.
 	NewPrompt bool
+	// Verbatim leaves bytes that are not UTF-8 in the output, for a reader that replaces them itself.
+	Verbatim bool
 	// Answers are for the questions that the command may ask.
 	Answers []Answer
 	// slow is set where lines of the echo may look like prompts.
@@ -68,7 +70,7 @@ type Answer struct {
 // Reply is what a command printed.
 type Reply struct {
 	// Output has no echo, prompt or last line end. Its lines end in \n, and
-	// bytes that are not UTF-8 have been replaced.
+	// bytes that are not UTF-8 have been replaced, unless the command is Verbatim.
 	Output string
 	// Prompt is the one that followed.
 	Prompt string
