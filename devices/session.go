@@ -58,7 +58,8 @@ func (d *Device) call(ctx context.Context, w work) error {
 	}
 	err := d.guard(func() error { return w(ctx, d.session) })
 	if !endsSession(err) && (err == nil || ctx.Err() == nil) {
-		if _, connectionless := d.session.(drivers.Prober); !connectionless || !errors.Is(err, drivers.ErrUnsupported) {
+		unheard := errors.Is(err, drivers.ErrUnsupported) || errors.Is(err, drivers.ErrSideLogin)
+		if _, connectionless := d.session.(drivers.Prober); !connectionless || !unheard {
 			d.markUp()
 		}
 		return err

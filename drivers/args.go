@@ -20,10 +20,7 @@ import (
 func (p *Platform) Settings(base Settings, optionalArgs map[string]any) (Settings, error) {
 	args := &Args{unread: maps.Clone(optionalArgs)}
 	base.Timeout = cmp.Or(base.Timeout, DefaultTimeout)
-	args.Int(&base.Port, "port")
-	if base.Port < 0 || base.Port > math.MaxUint16 {
-		args.Refuse("port", "must be between 1 and 65535")
-	}
+	args.Port(&base.Port, "port")
 	if p.ReadArgs != nil {
 		p.ReadArgs(&base, args)
 	}
@@ -79,6 +76,13 @@ func (a *Args) Int(into *int, names ...string) {
 		n, err := strconv.Atoi(fmt.Sprint(v))
 		return n, err == nil
 	})
+}
+
+// Port reads a TCP or UDP port.
+func (a *Args) Port(into *int, name string) {
+	if a.Int(into, name); *into < 0 || *into > math.MaxUint16 {
+		a.Refuse(name, "must be between 1 and 65535")
+	}
 }
 
 // Seconds reads a length of time.

@@ -26,6 +26,8 @@ const (
 	ErrUnsupported Kind = "unsupported"
 	// ErrOutcomeUnknown means that a change was sent and no answer came.
 	ErrOutcomeUnknown Kind = "outcome unknown"
+	// ErrSideLogin means that something failed on a login of its own, which says nothing about the driver's session.
+	ErrSideLogin Kind = "side login failed"
 )
 
 func (k Kind) Error() string { return string(k) }

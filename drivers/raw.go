@@ -44,6 +44,12 @@ type Terminal interface {
 	CanCommit() bool
 }
 
+// SideLogin is a driver whose own session is not one to type in, and whose device also has a command line.
+type SideLogin interface {
+	// WithTerminal logs in over SSH, gives work that login, which is a CLI and a Terminal, and logs out.
+	WithTerminal(ctx context.Context, work func(Driver) error) error
+}
+
 // Shell is a command line that may be a Unix shell, where a device's abbreviations and filters are other programs.
 type Shell interface {
 	// AtShell reports whether the next command may go to one.

@@ -2,6 +2,7 @@
 package eos
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/jsonreply"
+	"saltgate/drivers/netmiko"
+	"saltgate/internal/secret"
 )
 
 // Platform is the eos driver.
@@ -19,6 +22,7 @@ var Platform = &drivers.Platform{Name: "eos", Driver: (*Driver)(nil), ReadArgs: 
 // Driver is a login to one switch.
 type Driver struct {
 	link
+	netmiko.Side
 	options options
 	// lockWait is how long to wait for somebody else's configuration session to end.
 	lockWait time.Duration
@@ -80,10 +84,16 @@ func parseCommand(line string) command {
 
 func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
 	d := &Driver{options: drivers.OptionsOf[options](s), lockWait: min(10*time.Second, s.Timeout)}
+	side := s
+	if d.options.noEnable {
+		side.Enable = secret.Text{}
+	}
 	var err error
 	if d.options.transport == "ssh" {
+		d.Side = netmiko.NewSide(side, pins, "arista_eos", cmp.Or(d.options.sshPort, s.Port))
 		d.link, err = dialSSH(ctx, s, pins)
 	} else {
+		d.Side = netmiko.NewSideOfHTTP(side, pins, "arista_eos", d.options.sshPort)
 		d.link, err = dialEAPI(s, pins)
 	}
 	if err != nil {

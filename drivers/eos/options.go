@@ -1,6 +1,8 @@
 package eos
 
 import (
+	"cmp"
+
 	"saltgate/drivers"
 	"saltgate/drivers/transport/cli"
 )
@@ -11,6 +13,7 @@ type options struct {
 	noEnable     bool
 	noLock       bool
 	autoComplete bool
+	sshPort      int
 }
 
 func readArgs(s *drivers.Settings, args *drivers.Args) {
@@ -19,6 +22,7 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 	args.Bool(&o.noEnable, "force_no_enable")
 	args.Bool(&o.noLock, "lock_disable")
 	args.Bool(&o.autoComplete, "eos_autoComplete")
+	args.Port(&o.sshPort, "ssh_port")
 	// A failed session is never used again, whatever this says.
 	args.Accept("force_cfg_session_invalid")
 	s.Options = o
@@ -34,7 +38,7 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 	// pyeapi takes a path, and posts to /command-api all the same.
 	args.Accept("path")
 	if o.transport != "https_certs" && s.TLS.CertFile == "" {
-		s.TLS.KeyFile = "" // Without a certificate, it is a key for SSH.
+		s.SSH.KeyFile, s.TLS.KeyFile = cmp.Or(s.SSH.KeyFile, s.TLS.KeyFile), "" // Without a certificate, it is a key for SSH.
 	} else if o.transport != "ssh" && (s.TLS.CertFile == "" || s.TLS.KeyFile == "") {
 		args.Refuse("cert_file", "and key_file are both needed for a client certificate")
 	}

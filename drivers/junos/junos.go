@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"saltgate/drivers"
+	"saltgate/drivers/netmiko"
 	"saltgate/drivers/transport/netconf"
 	"saltgate/drivers/xmlreply"
 )
@@ -24,6 +25,7 @@ type node = xmlreply.Node
 
 // Driver is one NETCONF session with a Junos device.
 type Driver struct {
+	netmiko.Side
 	session *netconf.Session
 	options options
 	timeout time.Duration
@@ -39,6 +41,11 @@ func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.D
 	}
 	session.MendWith(closeEngines)
 	d := &Driver{session: session, options: drivers.OptionsOf[options](s), timeout: s.Timeout}
+	sshPort := d.options.sshPort
+	if sshPort == 0 && s.Port != netconf.Port { // That one serves only NETCONF.
+		sshPort = s.Port
+	}
+	d.Side = netmiko.NewSide(s, pins, "juniper_junos", sshPort)
 	if d.options.keepLock {
 		// Somebody else's lock is no reason to stop reading. The next change asks again.
 		if err := d.lockExclusive(ctx); err != nil && !refused(err) {

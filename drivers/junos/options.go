@@ -17,6 +17,7 @@ type options struct {
 	ignore                    Warnings
 	// configAttrs go on the <get-configuration> of a getter.
 	configAttrs string
+	sshPort     int
 }
 
 func readArgs(s *drivers.Settings, args *drivers.Args) {
@@ -25,6 +26,7 @@ func readArgs(s *drivers.Settings, args *drivers.Args) {
 	if s.Password.IsZero() && s.SSH.KeyFile == "" {
 		s.SSH.Agent, s.SSH.UseKeys = true, true // As in PyEZ.
 	}
+	args.Port(&o.sshPort, "ssh_port")
 	args.Bool(&o.noLock, "lock_disable")
 	args.Bool(&o.keepLock, "config_lock")
 	args.Bool(&o.private, "config_private")

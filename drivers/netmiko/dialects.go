@@ -60,6 +60,8 @@ var (
 	askCommit = netparse.Pattern(`(?i)uncommitted (?:changes|configurations) found.*commit them before exiting.*: ?$`)
 	askExit   = netparse.Pattern(`Exit with uncommitted changes\? \[yes,no\] \(\w+\) ?$`)
 	askDrop   = netparse.Pattern(`Discard uncommitted changes\? \[y,n\] ?$`)
+	// Junos asks this in an exclusive or private session. Staying shows that something was not committed.
+	askDiscard = netparse.Pattern(`Discard uncommitted changes\? \[yes,no\] \(\w+\) ?$`)
 )
 
 type dialect struct {
@@ -114,7 +116,9 @@ func compile(o options, text []byte) (dialect, error) {
 		return dialect{}, err
 	}
 	d.Banners = true
-	d.Answers = []cli.Answer{{Question: askCommit(), Text: "no"}, {Question: askExit(), Text: "yes"}, {Question: askDrop(), Text: "y"}}
+	d.Answers = []cli.Answer{
+		{Question: askCommit(), Text: "no"}, {Question: askExit(), Text: "yes"}, {Question: askDrop(), Text: "y"}, {Question: askDiscard(), Text: "no"},
+	}
 	compiled := dialect{Dialect: d, text: string(text)}
 	if home := p.PrivilegeLevels[p.DefaultDesiredPrivilegeLevel]; home != nil && home.EscalateAuth {
 		compiled.guarded = p.DefaultDesiredPrivilegeLevel
@@ -148,6 +152,9 @@ func mend(name string, p *platform.Platform) {
 				level.Pattern = role + editing
 			}
 		}
+		// A bad value has only a caret under it in common with other refusals.
+		p.FailedWhenContains = append(p.FailedWhenContains, "  ^\n", "error: ")
+		p.PrivilegeLevels["root-shell"].Deescalate = "cli" // root logs in to the shell, where exit logs out.
 	case platform.PaloAltoPanos:
 		config.Pattern = `(?m)^` + editing
 	case platform.RuijieRgos: // "sw(config-if-GigabitEthernet 0/1)#"

@@ -53,6 +53,8 @@ type Driver struct {
 	dialect dialect
 	// enabled is set once Enable has raised a login that began unprivileged.
 	enabled bool
+	// visit is set on a Side's login to Junos.
+	visit *visit
 }
 
 func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.Driver, error) {
@@ -73,10 +75,16 @@ func (all *dialects) open(ctx context.Context, s drivers.Settings, pins drivers.
 }
 
 // CLI runs a command in the present mode, and returns what it prints, even if that is a refusal.
-func (d *Driver) CLI(ctx context.Context, command string) (string, error) { return d.Run(ctx, command) }
+func (d *Driver) CLI(ctx context.Context, command string) (string, error) {
+	return d.PatientCLI(ctx, command, 0)
+}
 
 // PatientCLI is CLI, but waits for up to patience if that is longer than the settings' timeout.
-func (d *Driver) PatientCLI(ctx context.Context, command string, patience time.Duration) (string, error) {
+func (d *Driver) PatientCLI(ctx context.Context, command string, patience time.Duration) (output string, err error) {
+	defer func() { d.visit.note(output) }()
+	if d.parked() {
+		command = "run " + command
+	}
 	// Run also judges what is more than one plain line.
 	if patience <= cmp.Or(d.Settings.Timeout, drivers.DefaultTimeout) || strings.ContainsFunc(command, unicode.IsControl) {
 		return d.Run(ctx, command)
@@ -120,6 +128,9 @@ func (d *Driver) StaysConfiguring() bool { return d.discard != "" }
 
 // SendConfig implements drivers.Terminal.
 func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (string, error) {
+	if d.visit != nil {
+		return d.typeVisiting(ctx, lines, stay)
+	}
 	// The session itself would go back to the mode of the login.
 	output, err := d.Session.SendConfig(ctx, lines, stay || d.enabled)
 	if d.enabled && !stay && d.Alive() {
@@ -130,12 +141,14 @@ func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (str
 }
 
 // Configuring reports whether the session is in configuration mode.
-func (d *Driver) Configuring() bool { return strings.HasPrefix(d.Mode(), cli.Configuration) }
+func (d *Driver) Configuring() bool {
+	return strings.HasPrefix(d.Mode(), cli.Configuration) && !d.parked()
+}
 
 // afterRefusal keeps a later commit from applying half of a change, where nobody else's work would go with it.
 func (d *Driver) afterRefusal(ctx context.Context, err error) error {
 	switch {
-	case drivers.KindOf(err) != drivers.ErrRejected || !d.CanCommit():
+	case drivers.KindOf(err) != drivers.ErrRejected || !d.CanCommit() || d.visit != nil:
 		return err
 	case !d.StaysConfiguring():
 		return fmt.Errorf("%w; any lines that the device took before that are still there, for its next commit", err)
@@ -169,12 +182,23 @@ func (d *Driver) CommitWith(ctx context.Context, o CommitOptions) (string, error
 	if d.StaysConfiguring() && !d.Configuring() {
 		return "", drivers.Errorf(drivers.ErrRejected, "there is nothing to commit: whatever was typed has been lost with its session, or on leaving configuration mode")
 	}
+	var entered string
+	if d.visit != nil {
+		if entered, err = d.resume(ctx); err != nil {
+			return "", err
+		}
+	}
 	output, err := d.Session.SendConfig(ctx, []string{command}, true)
 	switch kind := drivers.KindOf(err); {
 	case kind == drivers.ErrTimedOut || kind == drivers.ErrUnreachable:
 		return output, drivers.Errorf(drivers.ErrOutcomeUnknown, "it is not known whether the commit took effect: %w", err)
-	case err != nil || failure().MatchString(output):
-		return output, d.afterRefusal(ctx, cmp.Or(err, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output))))
+	case failure().MatchString(output):
+		return output, d.afterRefusal(ctx, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output)))
+	case err != nil:
+		return output, d.afterRefusal(ctx, err)
+	case d.visit != nil:
+		d.visit.parked = true // After a mere check, the edits are still to be committed.
+		return entered + output, nil
 	}
 	left, err := d.Leave(ctx)
 	return output + left, err

@@ -13,6 +13,7 @@ import (
 
 	"saltgate/drivers"
 	"saltgate/drivers/jsonreply"
+	"saltgate/drivers/netmiko"
 	"saltgate/drivers/netparse"
 	"saltgate/drivers/nxos/nexus"
 	"saltgate/drivers/transport/cli"
@@ -26,7 +27,7 @@ var Platform = &drivers.Platform{Name: "nxos", Driver: (*Driver)(nil), ReadArgs:
 // Driver is a login to one switch.
 type Driver struct {
 	*nexus.Switch
-	sshdial.SCP
+	netmiko.Side
 	api *nxapi
 	now func() time.Time
 }
@@ -34,14 +35,14 @@ type Driver struct {
 type options struct {
 	nexus.Options
 	transport string
-	// sshPort is for copying files, which NX-API cannot do.
+	// sshPort is for copying files and typing, which NX-API cannot do.
 	sshPort int
 }
 
 func readArgs(s *drivers.Settings, args *drivers.Args) {
 	o := options{Options: nexus.ReadOptions(args)}
 	args.Choice(&o.transport, []string{"https", "http"}, "transport", "nxos_protocol")
-	args.Int(&o.sshPort, "ssh_port")
+	args.Port(&o.sshPort, "ssh_port")
 	s.Options = o
 	cli.ReadArgs(s, args)
 	args.Accept("force_no_enable") // Neither NX-API nor SCP has an enable mode.
@@ -58,9 +59,11 @@ func open(ctx context.Context, s drivers.Settings, pins drivers.Pins) (drivers.D
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{SCP: sshdial.SCP{Settings: s, Pins: pins}, api: &nxapi{client, s}, now: time.Now}
-	d.Settings.Port = o.sshPort
-	d.Switch = nexus.New(d.api, d.SCP, o.Options, s.Timeout)
+	d := &Driver{Side: netmiko.NewSideOfHTTP(s, pins, "cisco_nxos", o.sshPort), api: &nxapi{client, s}, now: time.Now}
+	// NAPALM sends a replacement to port 22, whatever the API's port is.
+	copier := sshdial.SCP{Settings: s, Pins: pins}
+	copier.Settings.Port = o.sshPort
+	d.Switch = nexus.New(d.api, copier, o.Options, s.Timeout)
 	if err := d.Probe(ctx); err != nil {
 		d.Close()
 		return nil, err
@@ -87,7 +90,7 @@ func (d *Driver) CLI(ctx context.Context, command string) (string, error) {
 
 // Save implements drivers.Saver.
 func (d *Driver) Save(ctx context.Context) error {
-	_, err := d.api.Text(ctx, d.Settings.Timeout, "copy run startup-config")
+	_, err := d.api.Text(ctx, d.api.settings.Timeout, "copy run startup-config")
 	return err
 }
 

@@ -60,7 +60,7 @@ func Read[C, R any](ctx context.Context, j *call.Job, method string, work func(C
 
 // Alter gives work that may change the device a turn with the driver, once, if the job may commit.
 func Alter[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (result R, err error) {
-	if err := j.MayCommit(ctx); err != nil {
+	if err := mayCommit(ctx, j); err != nil {
 		return result, err
 	}
 	return inTurn(ctx, j, method, (*devices.Device).Do, work)
@@ -69,18 +69,34 @@ func Alter[C, R any](ctx context.Context, j *call.Job, method string, work func(
 type turn func(*devices.Device, context.Context, func(context.Context, drivers.Driver) error) error
 
 func inTurn[C, R any](ctx context.Context, j *call.Job, method string, take turn, work func(C, context.Context) (R, error)) (result R, err error) {
-	err = OnDevice[C](j, method, func(device *devices.Device) error {
-		return take(device, ctx, func(ctx context.Context, d drivers.Driver) (err error) {
-			// A new pillar may have changed the platform while the job waited.
-			capable, ok := d.(C)
-			if !ok {
-				return drivers.ErrUnsupported
-			}
-			result, err = work(capable, ctx)
-			return err
-		})
+	run := needing(func(ctx context.Context, capable C) (err error) {
+		result, err = work(capable, ctx)
+		return err
 	})
+	onDevice := OnDevice[C]
+	if side := sideOf(ctx); side != nil {
+		atTerminal := run
+		if side.terminal != nil {
+			err = atTerminal(ctx, side.terminal)
+			return result, err
+		}
+		onDevice, run = OnDevice[drivers.SideLogin], needing(func(ctx context.Context, d drivers.SideLogin) error {
+			return d.WithTerminal(ctx, func(terminal drivers.Driver) error { return atTerminal(ctx, terminal) })
+		})
+	}
+	err = onDevice(j, method, func(device *devices.Device) error { return take(device, ctx, run) })
 	return result, err
+}
+
+// needing asks for the capability again, since a new pillar may have changed the platform while the job waited.
+func needing[C any](work func(context.Context, C) error) func(context.Context, drivers.Driver) error {
+	return func(ctx context.Context, d drivers.Driver) error {
+		capable, ok := d.(C)
+		if !ok {
+			return drivers.ErrUnsupported
+		}
+		return work(ctx, capable)
+	}
 }
 
 // Origin says who asked for the job, for the audit trail.

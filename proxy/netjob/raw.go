@@ -72,7 +72,8 @@ func RawConfig(ctx context.Context, j *call.Job, a call.Args, commands value.Val
 	}
 	if engine := a.Text("template_engine"); engine != "" {
 		t := Templates{Source: text, Engine: engine, Env: a.Text("saltenv"), Defaults: a.Dict("defaults"), Context: a.Dict("context")}
-		if text, err = t.Render(ctx, j); err != nil {
+		// What the template calls goes to the driver, as anywhere else.
+		if text, err = t.Render(withSide(ctx, nil), j); err != nil {
 			return nil, err
 		}
 	}

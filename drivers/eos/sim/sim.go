@@ -20,7 +20,9 @@ func Release(version string) func(*sim.Device) sim.Machine {
 		if err != nil {
 			panic(err) // The text is ours, and has no banner.
 		}
-		return &machine{Device: d, version: version, running: running, startup: running, files: map[string]*conftree.Node{}, sessions: map[string]*session{}}
+		return &machine{
+			Device: d, copied: sim.Files{}, version: version, running: running, startup: running, files: map[string]*conftree.Node{}, sessions: map[string]*session{},
+		}
 	}
 }
 
@@ -31,9 +33,14 @@ type machine struct {
 	running, startup *conftree.Node
 	files            map[string]*conftree.Node
 	sessions         map[string]*session
+	// copied holds the files that came by SCP.
+	copied sim.Files
 }
 
 func (m *machine) Running() string { return format(m.running) }
+
+// Exec implements sim.Executor.
+func (m *machine) Exec(s *sim.Stream, command string) int { return s.SCP(command, m.copied) }
 
 func (m *machine) Locked() bool {
 	for _, s := range m.sessions {

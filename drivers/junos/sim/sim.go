@@ -1,4 +1,4 @@
-// Package sim is a simulated Junos switch, as NETCONF shows it.
+// Package sim is a simulated Junos switch, over NETCONF and at its command line.
 package sim
 
 import (
@@ -30,6 +30,7 @@ type machine struct {
 	// privates counts the open private candidates.
 	privates int
 	timer    *sim.Timer
+	files    sim.Files
 }
 
 type session struct {
@@ -67,7 +68,7 @@ func newMachine(d *sim.Device) sim.Machine {
 	if err := l.text(fmt.Sprintf(delivered, word(d.Name), word(d.User), &peers)); err != nil {
 		panic(fmt.Sprintf("the configuration on delivery has a %v at %#v", err, err))
 	}
-	return &machine{Device: d, history: []commit{{config: l.config, at: d.Now()}}}
+	return &machine{Device: d, files: sim.Files{}, history: []commit{{config: l.config, at: d.Now()}}}
 }
 
 func (m *machine) running() *statement { return m.history[0].config }

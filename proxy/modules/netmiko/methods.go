@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"saltgate/drivers"
 	"saltgate/drivers/netmiko"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
@@ -27,6 +28,10 @@ func multiCall(ctx context.Context, j *call.Job, a call.Args) (value.Value, erro
 		}
 		return nil, call.Invalid("method %d must be a mapping with a name, and perhaps a list args and a mapping kwargs", i+1)
 	}
+	return netjob.OneLogin(ctx, j, "multi_call", func(ctx context.Context) (value.Value, error) { return callEach(ctx, j, methods) })
+}
+
+func callEach(ctx context.Context, j *call.Job, methods []call.Args) (value.Value, error) {
 	outputs := make([]value.Value, len(methods))
 	for i, m := range methods {
 		args, _ := value.Items(m.Value("args"))
@@ -83,8 +88,10 @@ func invoke(ctx context.Context, j *call.Job, name string, args []value.Value, k
 	if isNetmiko(j) || at < 0 {
 		return j.Call(ctx, name, args, keywords)
 	}
-	// Salt would type in a session of its own. This one is NAPALM's too, whose commands must not run in configuration mode.
-	keywords.Delete("exit_config_mode")
+	// Salt would type in a session of its own. One that is NAPALM's too must not be left in configuration mode.
+	if !drivers.Supports[drivers.SideLogin](netjob.Platform(j)) {
+		keywords.Delete("exit_config_mode")
+	}
 	bound, err := funcs[at].Params.Bind(args, keywords)
 	if err != nil {
 		return nil, err

@@ -11,11 +11,12 @@ import (
 	"saltgate/proxy/netjob"
 )
 
-// napalmForms reach a NAPALM proxy's device through the session that its driver has.
+// napalmForms reach a NAPALM proxy's device through the session that its driver has, if that
+// is one to type in, and otherwise over a login that lasts for the call.
 func napalmForms() []call.Func {
 	file, rendering := netjob.RawConfigParams()
 	config := slices.Concat(rendering, call.Params{call.Flag("commit", false), call.Flag("exit_config_mode", true)})
-	return []call.Func{
+	funcs := []call.Func{
 		{
 			Name: "napalm.netmiko_commands", Doc: "Run commands, and return a list of what they print.",
 			Params:   call.Params{call.Rest.As("commands"), call.Keywords},
@@ -24,8 +25,10 @@ func napalmForms() []call.Func {
 		},
 		{
 			Name: "napalm.netmiko_config", Doc: "Type configuration commands, and return the transcript. There is no rollback, and a dry run is refused.",
-			Params:   slices.Concat(call.Params{call.Rest.As("config_commands"), file}, config, call.Params{call.Keywords}),
-			Supports: drivers.Supports[drivers.Terminal],
+			Params: slices.Concat(call.Params{call.Rest.As("config_commands"), file}, config, call.Params{call.Keywords}),
+			Supports: func(p *drivers.Platform) bool {
+				return drivers.Supports[drivers.Terminal](p) || drivers.Supports[drivers.SideLogin](p)
+			},
 			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 				for _, p := range config {
 					if a.Given(p.Name) {
@@ -44,7 +47,7 @@ func napalmForms() []call.Func {
 			},
 		},
 		{
-			Name: "napalm.netmiko_call", Doc: "Call one of netmiko's methods: send_command, send_command_timing or send_config_set.",
+			Name: "napalm.netmiko_call", Doc: "Call one of netmiko's methods: send_command, send_command_timing or send_config_set, and on eos, junos and nxos the rest of netmiko.call's.",
 			Params:   call.Params{call.Text("method"), call.Rest, call.Keywords},
 			Supports: drivers.Supports[drivers.CLI],
 			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
@@ -58,6 +61,10 @@ func napalmForms() []call.Func {
 			Run:      multiCall,
 		},
 	}
+	for i, fn := range funcs {
+		funcs[i].Run = netjob.AtTerminal(fn.Run)
+	}
+	return funcs
 }
 
 func netmikoCommands(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {

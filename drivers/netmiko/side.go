@@ -1,0 +1,77 @@
+package netmiko
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/scrapli/scrapligo/platform"
+
+	"saltgate/drivers"
+	"saltgate/drivers/transport/sshdial"
+)
+
+// Side is the SSH server of a device whose driver has some other session. A
+// driver embeds it to be a drivers.SideLogin and a drivers.FileCopier. Each use
+// is a login of its own, whose failure says nothing about the driver's session.
+type Side struct {
+	scp sshdial.SCP
+	// portUnknown is set where SSH's usual port may well be another machine's.
+	portUnknown bool
+}
+
+// NewSide takes the driver's settings, netmiko's device_type, and the pillar's ssh_port or 0.
+func NewSide(s drivers.Settings, pins drivers.Pins, deviceType string, sshPort int) Side {
+	s.Port, s.Options = sshPort, options{kind: kinds()[deviceType]}
+	return Side{scp: sshdial.SCP{Settings: s, Pins: pins}}
+}
+
+// NewSideOfHTTP is NewSide for settings whose port is that of an HTTP API. An unusual
+// one is often forwarded, and then port 22 of that host belongs to some other machine.
+func NewSideOfHTTP(s drivers.Settings, pins drivers.Pins, deviceType string, sshPort int) Side {
+	side := NewSide(s, pins, deviceType, sshPort)
+	side.portUnknown = sshPort == 0 && s.Port != 0 && s.Port != 80 && s.Port != 443
+	return side
+}
+
+// WithTerminal implements drivers.SideLogin.
+func (s Side) WithTerminal(ctx context.Context, work func(drivers.Driver) error) error {
+	return s.apart(ctx, func() error {
+		login, cancel := context.WithTimeout(ctx, cmp.Or(s.scp.Settings.Timeout, drivers.DefaultTimeout))
+		defer cancel()
+		session, err := Platform.Open(login, s.scp.Settings, s.scp.Pins)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		d := session.(*Driver)
+		if d.definition != platform.JuniperJunos {
+			return work(d)
+		}
+		d.visit = new(visit)
+		return d.endVisit(ctx, work(d))
+	})
+}
+
+// GetFile implements drivers.FileCopier.
+func (s Side) GetFile(ctx context.Context, path string, w io.Writer) error {
+	return s.apart(ctx, func() error { return s.scp.GetFile(ctx, path, w) })
+}
+
+// PutFile implements drivers.FileCopier.
+func (s Side) PutFile(ctx context.Context, path, name string, size int64, r io.Reader) error {
+	return s.apart(ctx, func() error { return s.scp.PutFile(ctx, path, name, size, r) })
+}
+
+// apart replaces the kind of a failure, which would end the driver's own session, and any candidate held on it.
+func (s Side) apart(ctx context.Context, use func() error) error {
+	if s.portUnknown {
+		return drivers.Errorf(drivers.ErrUnsupported, "this needs SSH, and port is that of the API; set ssh_port in optional_args, even if it is 22")
+	}
+	switch err := use(); {
+	case ctx.Err() != nil || drivers.KindOf(err) == "":
+		return err
+	default:
+		return drivers.Errorf(drivers.ErrSideLogin, "over a separate SSH login: %s", err.Error())
+	}
+}
