@@ -71,7 +71,7 @@ func (n NETCONF) serveOne(s *Stream, framer *netconf.Framer) error {
 	case operation.Name == "close-session":
 		end = errors.New("closed")
 	default:
-		command := strings.TrimSpace(rpc.Inner)
+		command := strings.TrimSpace(rpc.Inner())
 		if n.Command != nil {
 			command = n.Command(operation)
 		}

@@ -48,7 +48,7 @@ func (d *Driver) configText(ctx context.Context, datastore string) (string, erro
 
 // foreign reports whether a model is a second view, such as OpenConfig's, of what the router's own models hold.
 func (d *Driver) foreign(top *xmlreply.Node) bool {
-	namespace := top.Namespace(top.Prefix)
+	namespace := top.Namespace(top.Prefix())
 	if len(d.native) > 0 {
 		return !d.native[namespace]
 	}
@@ -71,7 +71,7 @@ func (d *Driver) encode(c drivers.Candidate) (string, error) {
 	tops, err := netconf.ReadCandidate(c.Text, c.Replace)
 	// The diff would not show what it changes.
 	if i := slices.IndexFunc(tops, d.foreign); i >= 0 {
-		return "", drivers.Errorf(drivers.ErrUnsupported, "Unexpected YANG model reference in config (%s); use the router's own models", tops[i].Namespace(tops[i].Prefix))
+		return "", drivers.Errorf(drivers.ErrUnsupported, "Unexpected YANG model reference in config (%s); use the router's own models", tops[i].Namespace(tops[i].Prefix()))
 	}
 	return xmlreply.FormatAll(tops), err
 }

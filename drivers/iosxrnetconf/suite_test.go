@@ -116,7 +116,7 @@ func TestRecordings(t *testing.T) {
 				if err != nil {
 					return sim.RPCError("unknown-element", "no recording", recordedName(operation))
 				}
-				return reply.Inner
+				return reply.Inner()
 			}}
 			hello, _ := read("server_capabilities.xml")
 			for _, capability := range hello.All("//capability") {

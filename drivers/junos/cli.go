@@ -66,7 +66,7 @@ func printed(body *node) string {
 			return output.Content
 		}
 	}
-	return body.Parent.Outer
+	return body.Parent.Outer()
 }
 
 // splitPipes cuts a command at each bar that is not in quotes.

@@ -38,7 +38,7 @@ func (d *Driver) wholeConfig(ctx context.Context, database, format string) (stri
 	case err != nil:
 		return "", err
 	case format == "xml":
-		return body.Outer, nil
+		return body.Outer(), nil
 	case len(body.Children) > 0:
 		return "", fmt.Errorf("the device cannot give its configuration as %s: it answered <%s>", format, body.Name)
 	}

@@ -92,7 +92,7 @@ func (d *Driver) call(ctx context.Context, rpc string) (*node, error) {
 	reply, err := d.session.Call(ctx, rpc)
 	// Some daemons answer with Junos's own <xnm:error> instead of an <rpc-error>.
 	for _, path := range []string{"error", "*/error", "commit-results//error"} {
-		if fault := reply.Find(path); err == nil && fault.Has("message") && (path != "*/error" || fault.Prefix == "xnm") {
+		if fault := reply.Find(path); err == nil && fault.Has("message") && (path != "*/error" || fault.Prefix() == "xnm") {
 			err = &netconf.Refusal{Errors: []netconf.Error{{Message: fault.Text("message"), Path: fault.Text("edit-path"), BadElement: fault.Text("token")}}}
 		}
 	}

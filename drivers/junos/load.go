@@ -108,9 +108,9 @@ func onlyEdits(commands string) error {
 
 func inConfiguration(root *node) string {
 	if root.Name == "configuration" {
-		return root.Outer
+		return root.Outer()
 	}
-	return wrap("configuration", "", root.Outer)
+	return wrap("configuration", "", root.Outer())
 }
 
 var comments = netparse.Pattern(`(?m)/\*(?s:.*?)\*/|^\s*#.*`)

@@ -86,9 +86,9 @@ func recorded(r drivertest.Recording, rpc *xmlreply.Node) string {
 		text, _ := r.File(drivertest.FileName(rpc.Text("")) + ".txt")
 		return xmlreply.Element("output", text)
 	case rpc.Name == "command":
-		name = drivertest.FileName(rpc.Outer)
+		name = drivertest.FileName(rpc.Outer())
 	case rpc.Has("configuration"):
-		name = drivertest.FileName(rpc.Inner)
+		name = drivertest.FileName(rpc.Inner())
 	case rpc.Name == "get-configuration":
 		name = "get_config__database_" + rpc.Attr("database") + "__format_text"
 	}
@@ -98,9 +98,9 @@ func recorded(r drivertest.Recording, rpc *xmlreply.Node) string {
 	case err != nil:
 		return text
 	case reply.Name == "rpc-reply":
-		return reply.Inner
+		return reply.Inner()
 	}
-	return reply.Outer
+	return reply.Outer()
 }
 
 func TestRecordings(t *testing.T) {

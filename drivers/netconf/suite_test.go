@@ -119,7 +119,7 @@ func (b *box) edit(store string, leaves []*xmlreply.Node) string {
 		if leaf.Name == "bogus" {
 			return sim.RPCError("unknown-element", "", leaf.Name)
 		}
-		if b.stores[store][leaf.Name] = leaf.Inner; leaf.Attr("operation") == "delete" {
+		if b.stores[store][leaf.Name] = leaf.Inner(); leaf.Attr("operation") == "delete" {
 			delete(b.stores[store], leaf.Name)
 		}
 	}

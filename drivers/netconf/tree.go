@@ -24,7 +24,7 @@ type element struct {
 func tree(nodes []*xmlreply.Node) []*element {
 	elements := make([]*element, len(nodes))
 	for i, n := range nodes {
-		e := &element{Node: n, name: xml.Name{Space: n.Namespace(n.Prefix), Local: n.Name}}
+		e := &element{Node: n, name: xml.Name{Space: n.Namespace(n.Prefix()), Local: n.Name}}
 		if n.IsLeaf() {
 			e.value = meaning(n, e.name.Space)
 		} else {
@@ -48,7 +48,7 @@ func meaning(leaf *xmlreply.Node, own string) string {
 	case text == "":
 		return ""
 	case len(leaf.Children) > 0:
-		return leaf.Inner
+		return leaf.Inner()
 	case !qualified || prefix == "" || namespace == "":
 		return leaf.Content
 	case namespace == own:

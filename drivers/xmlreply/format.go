@@ -35,7 +35,7 @@ func Nest(namespace, path string, inner ...string) string {
 func (n *Node) Format() string {
 	var out strings.Builder
 	if n != nil {
-		out.Grow(len(n.Outer))
+		out.Grow(len(n.Outer()))
 		n.format(&out, n.OwnAttrs(), 0)
 	}
 	return out.String()
@@ -66,7 +66,7 @@ func (n *Node) Leaf(attrs []xml.Attr) string {
 	start := n.StartTag(attrs)
 	switch {
 	case len(n.Children) > 0:
-		return start + n.Inner + n.EndTag()
+		return start + n.Inner() + n.EndTag()
 	case n.Content == "":
 		return start[:len(start)-1] + "/>"
 	}
@@ -79,11 +79,11 @@ func (n *Node) StartTag(attrs []xml.Attr) string {
 	for _, attr := range attrs {
 		listed.WriteString(" " + qualified(attr.Name.Space, attr.Name.Local) + `="` + attrEscaper.Replace(attr.Value) + `"`)
 	}
-	return "<" + qualified(n.Prefix, n.Name) + listed.String() + ">"
+	return "<" + qualified(n.Prefix(), n.Name) + listed.String() + ">"
 }
 
 // EndTag prints it.
-func (n *Node) EndTag() string { return "</" + qualified(n.Prefix, n.Name) + ">" }
+func (n *Node) EndTag() string { return "</" + qualified(n.Prefix(), n.Name) + ">" }
 
 func qualified(prefix, name string) string {
 	if prefix == "" {
@@ -113,7 +113,7 @@ func (n *Node) OwnAttrs() []xml.Attr {
 			}
 		}
 	}
-	inherit(func(prefix string) bool { return prefix == n.Prefix })
+	inherit(func(prefix string) bool { return prefix == n.Prefix() })
 	inherit(func(string) bool { return true })
 	return attrs
 }

@@ -12,8 +12,8 @@ import (
 
 // Node is an XML element. A nil *Node reads as empty.
 type Node struct {
-	// Name is the local name, and Prefix what stood before it.
-	Name, Prefix string
+	// Name is the local name.
+	Name string
 	// Attrs have their prefix in Name.Space.
 	Attrs []xml.Attr
 	// Parent is nil for the root.
@@ -21,10 +21,30 @@ type Node struct {
 	Children []*Node
 	// Content is the element's own text, decoded and not trimmed.
 	Content string
-	// Inner is the XML between its tags, and Outer includes them, both as they were written.
-	Inner, Outer string
 
-	failure *error
+	// A reply has many nodes, so the rest is offsets in its text.
+	document     *document
+	inner, outer span
+	// local is where Name starts.
+	local uint32
+}
+
+type span struct{ from, to uint32 }
+
+type document struct {
+	text    string
+	failure error
+}
+
+// Inner returns the XML between the element's tags, as it was written.
+func (n *Node) Inner() string { return n.document.text[n.inner.from:n.inner.to] }
+
+// Outer is Inner with the tags.
+func (n *Node) Outer() string { return n.document.text[n.outer.from:n.outer.to] }
+
+// Prefix returns what stood before the name.
+func (n *Node) Prefix() string {
+	return strings.TrimSuffix(n.document.text[n.outer.from+1:n.local], ":")
 }
 
 // Allows reports whether XML can carry a character.

@@ -47,7 +47,7 @@ func ParseReply(text string) (*Node, error) {
 	if err := checkSize(text); err != nil {
 		return nil, err
 	}
-	b := &builder{text: legal(text), expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}, failure: new(error)}
+	b := &builder{document: &document{text: legal(text)}, expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}}
 	// The lexer writes to its input, and after it.
 	own := scratch.Get()
 	defer scratch.Put(own)
@@ -88,7 +88,7 @@ func (b *builder) take(lexer *xmllex.Lexer, kind xmllex.TokenType, from, to int)
 		if strings.HasPrefix(token, "<!") {
 			return fmt.Errorf("%.20s is no element", token)
 		}
-		b.tag, b.instruction = tag{name: nameOf(token[1:]), from: from}, false
+		b.tag, b.instruction = tag{name: token[1:], from: from}, false
 	case xmllex.AttributeToken:
 		if b.instruction {
 			// The lexer would read on to a closing quote, and XML does not.
@@ -110,14 +110,14 @@ func (b *builder) take(lexer *xmllex.Lexer, kind xmllex.TokenType, from, to int)
 		} else if b.instruction {
 			return nil
 		}
-		if err = b.start(b.tag, to); err == nil && kind == xmllex.StartTagCloseVoidToken {
+		if err = b.start(to); err == nil && kind == xmllex.StartTagCloseVoidToken {
 			err = b.end(b.tag.name, to, to)
 		}
 	case xmllex.EndTagToken:
 		if !strings.HasSuffix(token, ">") {
 			return io.ErrUnexpectedEOF
 		}
-		err = b.end(nameOf(token[2:2+len(lexer.Text())]), from, to)
+		err = b.end(token[2:2+len(lexer.Text())], from, to)
 	case xmllex.TextToken:
 		token, err = unescape(unixLines(token))
 		b.add(token)

@@ -37,6 +37,9 @@ func allPlain(eight uint64) bool {
 }
 
 func unixLines(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 

@@ -9,8 +9,7 @@ import (
 
 // builder makes the tree. The open elements share one stack for their children, and one for their text after its first piece.
 type builder struct {
-	text    string
-	failure *error
+	*document
 	// tag is the start tag being read, unless that is an instruction.
 	tag         tag
 	instruction bool
@@ -25,19 +24,21 @@ type builder struct {
 }
 
 type tag struct {
-	name  xml.Name
+	// name is as it was written, with any prefix.
+	name  string
 	attrs []xml.Attr
 	from  int
 }
 
-// opened is an element, and where its parts begin in the text and on the stacks.
+// opened is an element, and where its parts begin on the stacks.
 type opened struct {
 	*Node
-	outer, inner      int
+	name              string
 	children, content int
 }
 
-func (b *builder) start(t tag, to int) error {
+func (b *builder) start(to int) error {
+	t := &b.tag
 	if len(b.open) > maxDepth {
 		return fmt.Errorf("it is nested past the limit of %d levels", maxDepth)
 	}
@@ -46,10 +47,10 @@ func (b *builder) start(t tag, to int) error {
 	}
 	n := &b.spare[0]
 	b.spare = b.spare[1:]
-	n.Name, n.Prefix, n.Parent, n.failure = t.name.Local, t.name.Space, b.open[len(b.open)-1].Node, b.failure
-	n.Attrs = t.attrs
+	n.Name, n.Attrs, n.Parent, n.document = nameOf(t.name).Local, t.attrs, b.open[len(b.open)-1].Node, b.document
+	n.outer.from, n.inner.from, n.local = uint32(t.from), uint32(to), uint32(t.from+len("<")+len(t.name)-len(n.Name))
 	b.children = append(b.children, n)
-	b.open = append(b.open, opened{n, t.from, to, len(b.children), len(b.content)})
+	b.open = append(b.open, opened{n, t.name, len(b.children), len(b.content)})
 	return nil
 }
 
@@ -64,12 +65,12 @@ func (b *builder) add(text string) {
 	}
 }
 
-func (b *builder) end(name xml.Name, from, to int) error {
+func (b *builder) end(name string, from, to int) error {
 	top := &b.open[len(b.open)-1]
-	if len(b.open) == 1 || name.Local != top.Name || name.Space != top.Prefix {
-		return fmt.Errorf("<%s> is closed by </%s>", top.Name, name.Local)
+	if len(b.open) == 1 || name != top.name {
+		return fmt.Errorf("<%s> is closed by </%s>", top.name, name)
 	}
-	top.Inner, top.Outer = b.text[top.inner:from], b.text[top.outer:to]
+	top.inner.to, top.outer.to = uint32(from), uint32(to)
 	if more := b.content[top.content:]; len(more) > 0 {
 		top.Content += string(more)
 	}

@@ -14,13 +14,13 @@ func (n *Node) Err() error {
 	if n == nil {
 		return nil
 	}
-	return *n.failure
+	return n.document.failure
 }
 
 // Fail records that what is named cannot be read from this element.
 func (n *Node) Fail(what string) {
-	if n != nil && *n.failure == nil {
-		*n.failure = fmt.Errorf("cannot read %s from this part of the reply: %.300s", what, n.Outer)
+	if n != nil && n.document.failure == nil {
+		n.document.failure = fmt.Errorf("cannot read %s from this part of the reply: %.300s", what, n.Outer())
 	}
 }
 

@@ -14,7 +14,7 @@ func TestNodes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []any{root.Attr("s"), root.Text("a/b"), root.All("*/b")[1].Content, len(root.All("//b")), len(root.All("a//b")), root.Find("a/c").Inner, root.Find("x").Text("y")}
+	got := []any{root.Attr("s"), root.Text("a/b"), root.All("*/b")[1].Content, len(root.All("//b")), len(root.All("a//b")), root.Find("a/c").Inner(), root.Find("x").Text("y")}
 	for i, want := range []any{"7", "1 & <", "caf\ufffd\ufffd", 3, 3, "<b/>", ""} {
 		if got[i] != want {
 			t.Errorf("%d: got %q, want %q", i, got[i], want)
@@ -35,7 +35,7 @@ func TestValues(t *testing.T) {
 	row := root.Find("row")
 	got := []any{
 		row.Int("n", 0), row.Int("f", 0), row.Int("e", 3), row.Find("x").Int("", 4), row.Float("f", 0), row.MAC("mac"), row.IP("ip"), row.ASN("as"),
-		row.Has("e"), row.TextOr("e", "none"), row.Namespace(row.Prefix), row.Namespace(""), row.Find("e").Outer, row.Parent == root, root.Err(),
+		row.Has("e"), row.TextOr("e", "none"), row.Namespace(row.Prefix()), row.Namespace(""), row.Find("e").Outer(), row.Parent == root, root.Err(),
 	}
 	for i, want := range []any{-7, 1, 3, 4, 1.5, "00:11:22:33:44:AA", "2001:db8::1", 65537, true, "none", "b", "a", "<e/>", true, nil} {
 		if got[i] != want {
@@ -90,7 +90,7 @@ func TestABrokenReplyIsRefused(t *testing.T) {
 
 // outline lists the tags, and the text of each element that has no children. White space in attributes is made alike.
 func outline(n *Node) string {
-	text := fmt.Sprint("<", n.Prefix, ":", n.Name, strings.Fields(fmt.Sprint(n.Attrs)), ">")
+	text := fmt.Sprint("<", n.Prefix(), ":", n.Name, strings.Fields(fmt.Sprint(n.Attrs)), ">")
 	for _, child := range n.Children {
 		text += outline(child)
 	}
@@ -140,10 +140,10 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if got, want := outline(root), outlineByLibrary(t, root.Outer); got != want {
+		if got, want := outline(root), outlineByLibrary(t, root.Outer()); got != want {
 			t.Errorf("%q reads as %q, and by encoding/xml as %q", text, got, want)
 		}
-		if again, err := Parse(root.Outer); err != nil || again.Name != root.Name || again.Inner != root.Inner {
+		if again, err := Parse(root.Outer()); err != nil || again.Name != root.Name || again.Inner() != root.Inner() {
 			t.Errorf("%q does not read the same a second time: %v", text, err)
 		}
 	})

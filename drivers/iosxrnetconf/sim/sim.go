@@ -72,8 +72,8 @@ func (m *machine) Subsystem(name string) func(*sim.Stream) {
 
 // command writes an operation the same way, whatever a client's prefixes and indents.
 func command(n *xmlreply.Node) string {
-	namespace := n.Namespace(n.Prefix)
-	if namespace == n.Parent.Namespace(n.Parent.Prefix) {
+	namespace := n.Namespace(n.Prefix())
+	if namespace == n.Parent.Namespace(n.Parent.Prefix()) {
 		namespace = ""
 	}
 	inner := []string{xmlreply.EscapeLines(n.Text(""))}

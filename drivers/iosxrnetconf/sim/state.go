@@ -25,7 +25,7 @@ var contents = map[string]func(*machine) string{
 func (s *session) get(operation *xmlreply.Node) string {
 	var data []string
 	for _, top := range operation.All("filter/*") {
-		namespace, inner := top.Namespace(top.Prefix), ""
+		namespace, inner := top.Namespace(top.Prefix()), ""
 		if content := contents[namespace]; content != nil {
 			inner = content(s.machine)
 		} else if top.Name == "interfaces" {

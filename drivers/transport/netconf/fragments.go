@@ -54,8 +54,8 @@ func Fragments(text string, wrappers ...string) ([]*xmlreply.Node, error) {
 
 // IsBase reports whether an element is in NETCONF's own namespace, or would be inside a request.
 func IsBase(n *xmlreply.Node) bool {
-	namespace := n.Namespace(n.Prefix)
-	return namespace == "" && n.Prefix == "" || namespace == Base
+	namespace := n.Namespace(n.Prefix())
+	return namespace == "" && n.Prefix() == "" || namespace == Base
 }
 
 // ReadCandidate returns the top-level elements of configuration in XML.

@@ -21,7 +21,7 @@ func (echo) Running() string { return "" }
 func (echo) Locked() bool    { return false }
 
 func (e echo) Subsystem(string) func(*sim.Stream) {
-	return sim.NETCONF{Capabilities: []string{e.base}, Answer: func(operation *xmlreply.Node) string { return operation.Inner }}.Serve
+	return sim.NETCONF{Capabilities: []string{e.base}, Answer: func(operation *xmlreply.Node) string { return operation.Inner() }}.Serve
 }
 
 func open(t *testing.T, base string) (*sim.Device, *netconf.Session) {

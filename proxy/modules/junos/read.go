@@ -160,7 +160,7 @@ func save(ctx context.Context, j *call.Job, a call.Args, param, text string) err
 // decode returns a reply as a value, and as the text for a file.
 func decode(body *xmlreply.Node, format string) (value.Value, string, error) {
 	if format == "xml" {
-		return document(body), body.Outer, nil
+		return document(body), body.Outer(), nil
 	}
 	if output := body.Find("configuration-output"); output != nil {
 		body = output

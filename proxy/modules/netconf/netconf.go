@@ -193,7 +193,7 @@ func rpc(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 
 // onlyReads goes by the namespace too, since any model may name an operation get.
 func onlyReads(operation *xmlreply.Node) bool {
-	switch namespace := operation.Namespace(operation.Prefix); operation.Name {
+	switch namespace := operation.Namespace(operation.Prefix()); operation.Name {
 	case "get", "get-config":
 		return protocol.IsBase(operation)
 	case "get-schema":

@@ -20,7 +20,7 @@ func (echo) Locked() bool    { return false }
 func (echo) Subsystem(string) func(*sim.Stream) {
 	return sim.NETCONF{
 		Capabilities: []string{sim.NETCONF11, "urn:ietf:params:netconf:capability:xpath:1.0"},
-		Answer:       func(operation *xmlreply.Node) string { return "<data>" + operation.Outer + "</data>" },
+		Answer:       func(operation *xmlreply.Node) string { return "<data>" + operation.Outer() + "</data>" },
 	}.Serve
 }
 
@@ -40,16 +40,16 @@ func TestArgumentsStayText(t *testing.T) {
 	}
 	const expression = `/a:b[c="<&>"]`
 	if got := sent("netconf.get", "xpath="+expression, `namespaces={a: 'u"v'}`).Find("filter"); got.Attr("select") != expression || got.Namespace("a") != `u"v` {
-		t.Errorf("sent %s", got.Outer)
+		t.Errorf("sent %s", got.Outer())
 	}
 	if got := sent("netconf.get", expression).Find("filter"); got.Attr("select") != expression {
-		t.Errorf("sent %s", got.Outer)
+		t.Errorf("sent %s", got.Outer())
 	}
 	if got := sent("netconf.get_schema", "</identifier><x>", "version=2014-05-08"); got.Text("identifier") != "</identifier><x>" || got.Text("version") != "2014-05-08" {
-		t.Errorf("sent %s", got.Outer)
+		t.Errorf("sent %s", got.Outer())
 	}
 	if got := sent("netconf.get_config", "startup", `<filter xmlns:p="u"><p:a/><b/></filter>`); !got.Has("source/startup") || got.Find("filter/a").Namespace("p") != "u" || !got.Has("filter/b") {
-		t.Errorf("sent %s", got.Outer)
+		t.Errorf("sent %s", got.Outer())
 	}
 }
 
