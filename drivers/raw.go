@@ -15,12 +15,41 @@ type PyEZFactsGetter interface {
 // CommandAPI is a device that takes a batch of commands in one JSON request,
 // as Arista's eAPI does.
 type CommandAPI interface {
-	// RunCommands returns each command's result as the device gave it, in the
-	// encoding "json" or "text". With enable, the commands run in privileged
-	// mode, and the result of entering it is left out. A refused command is
-	// ErrRejected.
-	RunCommands(ctx context.Context, commands []string, encoding string, enable bool) ([]json.RawMessage, error)
+	// RunCommands returns each command's result as the device gave it. A refused command is ErrRejected.
+	RunCommands(ctx context.Context, b Batch) ([]json.RawMessage, error)
 }
+
+// Batch is one request to a CommandAPI.
+type Batch struct {
+	Commands []APICommand
+	// Text asks for what the commands print instead of their data.
+	Text bool
+	// Unprivileged leaves out entering privileged mode.
+	Unprivileged bool
+	// AutoComplete takes abbreviations, and ExpandAliases the device's aliases.
+	AutoComplete, ExpandAliases bool
+}
+
+// APICommand is one command of a Batch.
+type APICommand struct {
+	Line string
+	// Input, if set, is what the command reads, such as a banner's text.
+	Input *string
+	// Revision, if set, chooses among the forms that the result has had.
+	Revision int
+}
+
+// APICommands returns commands that are only their lines.
+func APICommands(lines ...string) []APICommand {
+	commands := make([]APICommand, len(lines))
+	for i, line := range lines {
+		commands[i].Line = line
+	}
+	return commands
+}
+
+// InputMark is how pyeapi gives a command its input within the line: "banner motd MULTILINE:text".
+const InputMark = "MULTILINE:"
 
 // JSONRPC is a device that answers each command with a JSON-RPC response of
 // its own, as Cisco's NX-API does.

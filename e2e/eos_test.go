@@ -48,5 +48,9 @@ func TestEOSMatchesStock(t *testing.T) {
 	tw.compare(t, switchGetters()...)
 	tw.compare(t, both("net.optics"), both("ntp.stats"), both("bgp.config"), both("bgp.neighbors"), both("route.show", "198.51.100.0/24", "bgp"))
 	tw.compare(t, switchChanges("arista")...)
+	tw.compare(t, twinCall{
+		Fun: "napalm.pyeapi_run_commands", Kwargs: lab.Kwargs{"autoComplete": true, "expandAliases": true},
+		Args: []any{lab.Map{"cmd": "sh hostname", "revision": 1}, "configure", lab.Map{"cmd": "banner login", "input": "Hello"}},
+	})
 	tw.compare(t, tw.replacing("vlan 40\n"))
 }

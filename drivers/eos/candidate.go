@@ -20,7 +20,7 @@ func candidateCommands(text string) ([]command, error) {
 				remarks = append(remarks, strings.TrimLeft(strings.TrimSpace(lines[i]), "! "))
 			}
 			i--
-			commands = append(commands, command{"comment", new(strings.Join(remarks, "\n"))})
+			commands = append(commands, command{line: "comment", input: new(strings.Join(remarks, "\n"))})
 		case line == "" || line[0] == '!' || line == "end":
 			// Lines after an "end", as in templates put together, must stay in the session.
 		case actsAtOnce(line):
@@ -30,7 +30,7 @@ func candidateCommands(text string) ([]command, error) {
 			if used == 0 {
 				return nil, drivers.Errorf(drivers.ErrRejected, "line %d, %q, is never closed with a line EOF", i+1, line)
 			}
-			commands = append(commands, command{line, &input})
+			commands = append(commands, command{line: line, input: &input})
 			i += used
 		default:
 			commands = append(commands, parseCommand(line))

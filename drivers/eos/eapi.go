@@ -40,17 +40,22 @@ func dialEAPI(s drivers.Settings, pins drivers.Pins) (link, error) {
 
 // MarshalJSON gives a command in either of eAPI's two forms.
 func (c command) MarshalJSON() ([]byte, error) {
-	if c.input == nil {
+	if c.input == nil && c.revision == 0 {
 		return json.Marshal(c.line)
 	}
-	return json.Marshal(map[string]string{"cmd": c.line, "input": *c.input})
+	return json.Marshal(struct {
+		Line     string  `json:"cmd"`
+		Input    *string `json:"input,omitempty"`
+		Revision int     `json:"revision,omitempty"`
+	}{c.line, c.input, c.revision})
 }
 
 type eapiParams struct {
-	Version      int       `json:"version"`
-	Commands     []command `json:"cmds"`
-	Format       string    `json:"format"`
-	AutoComplete bool      `json:"autoComplete,omitempty"`
+	Version       int       `json:"version"`
+	Commands      []command `json:"cmds"`
+	Format        string    `json:"format"`
+	AutoComplete  bool      `json:"autoComplete,omitempty"`
+	ExpandAliases bool      `json:"expandAliases,omitempty"`
 }
 
 func (e *eapi) Probe(ctx context.Context) error {
@@ -58,16 +63,14 @@ func (e *eapi) Probe(ctx context.Context) error {
 	return err
 }
 
-func (e *eapi) run(ctx context.Context, b batch) ([]result, error) { return e.send(ctx, b, false) }
-
 func (e *eapi) configure(ctx context.Context, session string, commands []command) error {
-	b := batch{commands: slices.Concat(plain("configure session "+session), commands, plain("end"))}
-	_, err := e.send(ctx, b, e.options.autoComplete)
+	b := batch{commands: slices.Concat(plain("configure session "+session), commands, plain("end")), autoComplete: e.options.autoComplete}
+	_, err := e.run(ctx, b)
 	return err
 }
 
-func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]result, error) {
-	params := eapiParams{Version: 1, Format: "json", AutoComplete: autoComplete}
+func (e *eapi) run(ctx context.Context, b batch) ([]result, error) {
+	params := eapiParams{Version: 1, Format: "json", AutoComplete: b.autoComplete, ExpandAliases: b.expandAliases}
 	if b.text {
 		params.Format = "text"
 	}
@@ -91,7 +94,7 @@ func (e *eapi) send(ctx context.Context, b batch, autoComplete bool) ([]result, 
 	if err != nil {
 		return nil, err
 	}
-	readOnly := b.harmless || !slices.ContainsFunc(b.commands, func(c command) bool { return !netparse.OnlyShows(c.line) })
+	readOnly := b.harmless || !b.expandAliases && !slices.ContainsFunc(b.commands, func(c command) bool { return !netparse.OnlyShows(c.line) })
 	response, err := e.post(ctx, rest.Request{
 		Method: http.MethodPost, Path: "/command-api", Body: body, ReadOnly: readOnly, Patience: b.patience,
 		Confidential: enable && !bytes.Contains(body, []byte(e.settings.Enable.Reveal())),

@@ -48,6 +48,8 @@ type batch struct {
 	// vrf, if set, is where the commands run.
 	vrf          string
 	unprivileged bool
+	// These are eAPI's. A command line does both unasked.
+	autoComplete, expandAliases bool
 	// harmless says that the commands may be sent twice, though they are not show commands.
 	harmless bool
 	// patience is added to the timeout, for a slow command.
@@ -64,6 +66,8 @@ type result struct {
 type command struct {
 	line  string
 	input *string
+	// revision is eAPI's, or 0.
+	revision int
 }
 
 func plain(lines ...string) []command {
@@ -76,8 +80,8 @@ func plain(lines ...string) []command {
 
 // parseCommand follows pyeapi, where "banner motd MULTILINE:text" gives a command its input.
 func parseCommand(line string) command {
-	if first, input, ok := strings.Cut(line, "MULTILINE:"); ok {
-		return command{first, new(strings.TrimSpace(input) + "\n")}
+	if first, input, ok := strings.Cut(line, drivers.InputMark); ok {
+		return command{line: first, input: new(strings.TrimSpace(input) + "\n")}
 	}
 	return command{line: line}
 }
@@ -186,13 +190,17 @@ func (d *Driver) CLI(ctx context.Context, line string) (string, error) {
 }
 
 // RunCommands implements drivers.CommandAPI.
-func (d *Driver) RunCommands(ctx context.Context, lines []string, encoding string, enable bool) ([]json.RawMessage, error) {
-	if encoding != "json" && encoding != "text" {
-		return nil, fmt.Errorf("encoding must be one of [json, text], not %q", encoding)
-	}
-	b := batch{text: encoding == "text", unprivileged: !enable}
-	for _, line := range lines {
-		b.commands = append(b.commands, parseCommand(line))
+func (d *Driver) RunCommands(ctx context.Context, request drivers.Batch) ([]json.RawMessage, error) {
+	b := batch{text: request.Text, unprivileged: request.Unprivileged, autoComplete: request.AutoComplete, expandAliases: request.ExpandAliases}
+	for _, c := range request.Commands {
+		switch {
+		case c.Input == nil && c.Revision == 0:
+			b.commands = append(b.commands, parseCommand(c.Line))
+		case d.options.transport == "ssh": // An input that is not asked for, such as a password, would be typed as a command.
+			return nil, drivers.Errorf(drivers.ErrUnsupported, "a command's input and revision need eAPI, and the transport is ssh")
+		default:
+			b.commands = append(b.commands, command{c.Line, c.Input, c.Revision})
+		}
 	}
 	results, err := d.run(ctx, b)
 	if err != nil {

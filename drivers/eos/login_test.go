@@ -63,9 +63,13 @@ func TestASessionCookieIsRenewed(t *testing.T) {
 
 func TestRawCommandsLeaveNoModeOrVRFBehind(t *testing.T) {
 	overEachLink(t, current, func(t *testing.T, device *sim.Device, d *Driver) {
-		results, err := d.RunCommands(t.Context(), []string{"show hostname", "configure terminal", "banner motd MULTILINE: hello"}, "json", true)
+		results, err := d.RunCommands(t.Context(), drivers.Batch{Commands: drivers.APICommands("show hostname", "configure terminal", "banner motd MULTILINE: hello")})
 		if err != nil || len(results) != 3 || !strings.Contains(string(results[0]), `"eos1.example.net"`) || !strings.Contains(device.Running(), "banner motd\nhello\nEOF") {
 			t.Errorf("%s, %v", results, err)
+		}
+		_, err = d.RunCommands(t.Context(), drivers.Batch{Commands: []drivers.APICommand{{Line: "show hostname", Input: new("vlan 98")}}})
+		if _, overSSH := d.link.(*terminal); overSSH != errors.Is(err, drivers.ErrUnsupported) {
+			t.Error("a command with input:", err)
 		}
 		if _, err := d.CLI(t.Context(), "vlan 99"); !errors.Is(err, drivers.ErrRejected) {
 			t.Error("still in configuration mode:", err)

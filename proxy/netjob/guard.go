@@ -29,15 +29,19 @@ func Send[C, R any](ctx context.Context, j *call.Job, method string, commands []
 			return result, err
 		}
 	}
-	if err := RefuseMasks(strings.Join(commands, "\n")); err != nil {
-		return result, err
-	}
-	result, err = Alter(ctx, j, method, work)
+	result, err = sendChange(ctx, j, method, commands, work)
 	if errors.Is(err, call.ErrDryRun) {
 		// The command itself may hold a secret.
 		err = fmt.Errorf("%w, and command %d is not one that is known only to read, such as show", err, first+1)
 	}
 	return result, err
+}
+
+func sendChange[C, R any](ctx context.Context, j *call.Job, method string, commands []string, work func(C, context.Context) (R, error)) (result R, err error) {
+	if err := RefuseMasks(strings.Join(commands, "\n")); err != nil {
+		return result, err
+	}
+	return Alter(ctx, j, method, work)
 }
 
 // onlyReads errs towards false. It is the same for all platforms, since they
@@ -47,10 +51,18 @@ func onlyReads(command string) bool {
 	if strings.ContainsAny(command, ";>`&") || strings.Contains(command, "$(") || strings.ContainsFunc(command, unicode.IsControl) {
 		return false
 	}
+	// Over SSH, input that a command does not read is the next command.
+	if strings.Contains(command, drivers.InputMark) {
+		return false
+	}
 	stages := strings.Split(strings.ToLower(command), "|")
 	words := strings.Fields(stages[0])
 	if len(words) > 0 && !abbreviates(words[0], 2, "show") && !abbreviates(words[0], 4, "display", "traceroute") &&
 		!slices.Contains([]string{"dir", "more", "ping", "pwd"}, words[0]) {
+		return false
+	}
+	// In a session that was left configuring an interface, "sh" alone is shutdown.
+	if len(words) == 1 && words[0] == "sh" {
 		return false
 	}
 	// Where the prompt is Linux's, "sh" with an option or a file is the shell.

@@ -13,7 +13,7 @@ func TestOnlyKnownCommandsCountAsReading(t *testing.T) {
 	}
 	for _, command := range []string{
 		"conf t", "configure replace flash:x", "hostname x", "write", "reload", "clear counters", "copy run start", "set system x", "s", "dis",
-		"sh -c reboot", "sh /tmp/apply", "sh apply.sh", "shutdown", "bash", "request system reboot", "show version\nconf t", "show version\rconf t", "show version ; conf t",
+		"sh", "show version MULTILINE:reload now", "sh -c reboot", "sh /tmp/apply", "sh apply.sh", "shutdown", "bash", "request system reboot", "show version\nconf t", "show version\rconf t", "show version ; conf t",
 		"show run > flash:x", "show run | redirect flash:x", "show run | tee flash:x", "show run | append flash:x", "show run|save x", "show configuration | s x",
 		"show run | i a | tee flash:x", "show run | i a|tee flash:x", "show run | sed 's/^/no /' | vsh", "show run | i a|vsh", "show run | grep $(reboot)",
 	} {
@@ -26,7 +26,7 @@ func TestOnlyKnownCommandsCountAsReading(t *testing.T) {
 func TestAShellTakesFewerCommandsForReading(t *testing.T) {
 	for command, want := range map[string]bool{
 		"show interfaces | match eth | no-more": true, "ping -c 1 192.0.2.1": true, "more /etc/hosts|grep sw": true,
-		"sh upgrade": false, " sh": false, "more <(halt)": false, "dir !!": false, "ping x ||halt": false, "more edits | ex notes": false,
+		"sh upgrade": false, " sh up": false, "more <(halt)": false, "dir !!": false, "ping x ||halt": false, "more edits | ex notes": false,
 	} {
 		if !onlyReads(command) || harmlessAtShell(command) != want {
 			t.Errorf("%q: want %v", command, want)

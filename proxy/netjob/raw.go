@@ -28,10 +28,23 @@ func RunCLI(ctx context.Context, j *call.Job, method string, commands []string) 
 }
 
 // RunAPI is RunCLI through a JSON command API.
-func RunAPI(ctx context.Context, j *call.Job, method string, commands []string, encoding string, enable bool) ([]value.Value, error) {
-	results, err := Send(ctx, j, method, commands, func(d drivers.CommandAPI, ctx context.Context) ([]json.RawMessage, error) {
-		return d.RunCommands(ctx, commands, encoding, enable)
+func RunAPI(ctx context.Context, j *call.Job, method string, b drivers.Batch) ([]value.Value, error) {
+	commands := make([]string, len(b.Commands))
+	for i, c := range b.Commands {
+		if commands[i] = c.Line; c.Input != nil {
+			commands[i] += "\n" + *c.Input
+		}
+	}
+	send := Send[drivers.CommandAPI, []json.RawMessage]
+	if b.ExpandAliases {
+		send = sendChange // An alias can make any word, even show, stand for anything.
+	}
+	results, err := send(ctx, j, method, commands, func(d drivers.CommandAPI, ctx context.Context) ([]json.RawMessage, error) {
+		return d.RunCommands(ctx, b)
 	})
+	if b.ExpandAliases && errors.Is(err, call.ErrDryRun) {
+		err = fmt.Errorf("%w, and with expandAliases any command may be a change", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,13 @@
 package napalm_test
 
 import (
+	"bytes"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -90,6 +94,50 @@ func TestEAPI(t *testing.T) {
 	}
 	r.Fails("may have been applied", "napalm.pyeapi_config", "bogus")
 	r.Fails("not implemented for the NAPALM eos driver", "napalm.nxos_api_rpc", "show version")
+}
+
+// overheard is a switch that keeps the last request to it.
+type overheard struct {
+	sim.Machine
+	last *atomic.Value
+}
+
+func (o overheard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	o.last.Store(string(body))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	o.Machine.(http.Handler).ServeHTTP(w, r)
+}
+
+func TestEAPIOptionsAndCommandsAsMappings(t *testing.T) {
+	var last atomic.Value
+	personality := *eos.Personality
+	personality.New = func(d *sim.Device) sim.Machine { return overheard{eos.Personality.New(d), &last} }
+	r := nettest.New(t, &personality, miniontest.Options{})
+	const run = "napalm.pyeapi_run_commands"
+	r.OK(run, "{cmd: sh ver, revision: 2}", "configure", "{cmd: banner motd, input: hello}", "autoComplete=True", "expandAliases=True")
+	const want = `"cmds":["enable",{"cmd":"sh ver","revision":2},"configure",{"cmd":"banner motd","input":"hello"}],"format":"json","autoComplete":true,"expandAliases":true}`
+	if sent := last.Load().(string); !strings.Contains(sent, want) {
+		t.Errorf("sent %s", sent)
+	}
+	r.Has("banner motd\nhello\nEOF", true)
+	for _, bad := range []string{"{input: x}", "{cmd: show version, revision: 0}", "{cmd: show version, other: 1}", "[show version]", "None"} {
+		r.Fails("command 2 must be", run, "show version", bad)
+	}
+	r.Fails("has a mask", run, "configure", "{cmd: comment, input: 'enable secret **********'}")
+
+	dryRun := func(arguments string) string {
+		return "template_source=! {{ salt['" + run + "'](" + arguments + ") | length }}"
+	}
+	r.OK("net.load_template", dryRun("{'cmd': 'sh ver', 'revision': 1}, autoComplete=True"), "test=True")
+	for _, arguments := range []string{
+		"'show version', expandAliases=True", "{'cmd': 'write'}", "{'cmd': 'show version', 'input': 'write'}", "'show version MULTILINE:write'", "'wr', autoComplete=True",
+	} {
+		r.Sim.ClearCommands()
+		if r.Fails("dry run", "net.load_template", dryRun(arguments), "test=True"); len(r.Sim.Commands()) > 0 {
+			t.Errorf("%s sent %q", arguments, r.Sim.Commands())
+		}
+	}
 }
 
 func TestNXAPI(t *testing.T) {

@@ -19,8 +19,12 @@ func vendorCalls() []call.Func {
 	apiConfig := append(call.Params{call.Any("commands").Or(nil), file}, rendering...)
 	return []call.Func{
 		{
-			Name: "napalm.pyeapi_run_commands", Doc: "Run commands over eAPI, and return a list of their results, as data or with encoding=text as text.",
-			Params:   call.Params{call.Rest.As("commands"), call.Text("encoding").Or("json"), call.Flag("send_enable", true)},
+			Name: "napalm.pyeapi_run_commands", Doc: "Run commands over eAPI, and return a list of their results, as data or with encoding=text as text. " +
+				"A command may be a mapping of cmd with input or revision.",
+			Params: call.Params{
+				call.Rest.As("commands"), call.Text("encoding").Or("json"), call.Flag("send_enable", true),
+				call.Flag("autoComplete", false), call.Flag("expandAliases", false),
+			},
 			Supports: drivers.Supports[drivers.CommandAPI],
 			Run:      pyeapiRunCommands,
 		},
@@ -28,7 +32,7 @@ func vendorCalls() []call.Func {
 			Name: "napalm.pyeapi_config", Doc: "Send configuration commands over eAPI, and return the diff that they made." + noRollback,
 			Params: apiConfig, Supports: drivers.Supports[drivers.CommandAPI],
 			Run: rawConfig("pyeapi_config", func(d drivers.CommandAPI, ctx context.Context, lines []string) error {
-				_, err := d.RunCommands(ctx, append([]string{"configure terminal"}, lines...), "json", true)
+				_, err := d.RunCommands(ctx, drivers.Batch{Commands: drivers.APICommands(append([]string{"configure terminal"}, lines...)...)})
 				return err
 			}),
 		},
@@ -80,21 +84,44 @@ func rpc(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 }
 
 func pyeapiRunCommands(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-	commands, err := netjob.Strings(value.Tuple(a.Rest), "a command")
-	if err != nil {
-		return nil, err
-	}
 	encoding := a.Text("encoding")
 	if encoding != "json" && encoding != "text" {
 		return nil, call.Invalid("encoding must be json or text")
 	}
-	results, err := netjob.RunAPI(ctx, j, "pyeapi_run_commands", commands, encoding, a.Flag("send_enable"))
-	if encoding == "text" {
+	b := drivers.Batch{
+		Text: encoding == "text", Unprivileged: !a.Flag("send_enable"), AutoComplete: a.Flag("autoComplete"), ExpandAliases: a.Flag("expandAliases"),
+	}
+	for i, given := range a.Rest {
+		command, ok := apiCommand(given)
+		if !ok { // The command may hold a secret.
+			return nil, call.Invalid("command %d must be text, or a mapping with cmd, and perhaps input as text and revision as a number from 1", i+1)
+		}
+		b.Commands = append(b.Commands, command)
+	}
+	results, err := netjob.RunAPI(ctx, j, "pyeapi_run_commands", b)
+	if b.Text {
 		for i, result := range results {
 			results[i], _ = value.LookupKeys(result, "output")
 		}
 	}
 	return value.NewList(results...), err
+}
+
+// apiCommand reads a command in either of eAPI's forms.
+func apiCommand(given value.Value) (c drivers.APICommand, ok bool) {
+	fields, isMapping := given.(*value.Dict)
+	if !isMapping {
+		fields = value.DictOf("cmd", given)
+	}
+	a, err := call.Params{call.Text("cmd"), call.Text("input").Or(nil), call.Int("revision").Or(nil)}.Bind(nil, fields)
+	if err != nil {
+		return c, false
+	}
+	c = drivers.APICommand{Line: a.Text("cmd"), Revision: a.Int("revision")}
+	if a.Value("input") != nil {
+		c.Input = new(a.Text("input"))
+	}
+	return c, a.Value("revision") == nil || c.Revision > 0
 }
 
 // rawConfig is a function that sends lines with send, and compares the running configuration before and after.

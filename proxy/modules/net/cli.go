@@ -64,7 +64,7 @@ func runEncoded(ctx context.Context, j *call.Job, commands []string, encoding st
 		outputs, err := netjob.RunCLI(ctx, j, "cli", commands)
 		return value.ListOf(outputs).Items, err
 	case encoding == "json" && drivers.Supports[drivers.CommandAPI](netjob.Platform(j)):
-		return netjob.RunAPI(ctx, j, "cli", commands, encoding, true)
+		return netjob.RunAPI(ctx, j, "cli", drivers.Batch{Commands: drivers.APICommands(commands...)})
 	}
 	return nil, fmt.Errorf("%s is not a supported encoding for the %s driver", encoding, netjob.Platform(j).Name)
 }
