@@ -83,3 +83,10 @@ func TestRawCommandsLeaveNoModeOrVRFBehind(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyWithNoCertificateIsForSSH(t *testing.T) {
+	s, err := Platform.Settings(drivers.Settings{}, map[string]any{"key_file": "id"})
+	if err != nil || s.SSH.KeyFile != "id" || s.TLS.KeyFile != "" {
+		t.Errorf("%+v, %+v, %v", s.SSH, s.TLS, err)
+	}
+}

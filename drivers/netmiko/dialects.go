@@ -154,7 +154,8 @@ func mend(name string, p *platform.Platform) {
 		}
 		// A bad value has only a caret under it in common with other refusals.
 		p.FailedWhenContains = append(p.FailedWhenContains, "  ^\n", "error: ")
-		p.PrivilegeLevels["root-shell"].Deescalate = "cli" // root logs in to the shell, where exit logs out.
+		root := p.PrivilegeLevels["root-shell"] // root logs in to the shell, where exit logs out.
+		root.Pattern, root.Deescalate = `(?m)^[^\n]*root@[^\n]*[%#] ?$`, "cli"
 	case platform.PaloAltoPanos:
 		config.Pattern = `(?m)^` + editing
 	case platform.RuijieRgos: // "sw(config-if-GigabitEthernet 0/1)#"

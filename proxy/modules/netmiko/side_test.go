@@ -145,3 +145,48 @@ func TestJunosCommitsWithinOneCall(t *testing.T) {
 		t.Error("the lock was left behind")
 	}
 }
+
+// asRoot is a Junos device whose logins begin at the Unix shell, as root's do.
+type asRoot struct {
+	sim.Machine
+	sim.Subsystems
+}
+
+func (m asRoot) Shell(t *sim.Terminal) sim.CommandLine {
+	return &rootShell{CommandLine: m.Machine.(sim.Shell).Shell(t), terminal: t}
+}
+
+type rootShell struct {
+	sim.CommandLine
+	terminal *sim.Terminal
+	inCLI    bool
+}
+
+func (s *rootShell) Prompt() string {
+	if s.inCLI {
+		return s.CommandLine.Prompt()
+	}
+	return "root@sw1:RE:0% "
+}
+
+func (s *rootShell) Run(line string) string {
+	if s.inCLI {
+		return s.CommandLine.Run(line)
+	}
+	if s.inCLI = line == "cli"; line == "exit" {
+		s.terminal.Logout()
+	}
+	return ""
+}
+
+func TestJunosRootStartsTheCLI(t *testing.T) {
+	t.Parallel()
+	personality := *junos.Personality
+	personality.New = func(d *sim.Device) sim.Machine {
+		m := junos.Personality.New(d)
+		return asRoot{m, m.(sim.Subsystems)}
+	}
+	r := nettest.New(t, &personality, miniontest.Options{})
+	r.OK("napalm.netmiko_config", "set snmp location attic", "commit=True")
+	r.Has("location attic", true)
+}
