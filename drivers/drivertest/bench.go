@@ -2,9 +2,11 @@ package drivertest
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -54,17 +56,9 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 					n = s.startNAPALM(b, args)
 				}
 				b.Run(getter.Name, func(b *testing.B) {
-					ours := benchmarkGetter(b, driver, getter.Name, c.args(getter.Name))
-					if n == nil {
-						return
-					}
-					switch theirs := n.measure(b, getter.Name, c.args(getter.Name)); {
-					case theirs.Error != "":
-						b.Log("NAPALM failed:", theirs.Error)
+					if err := benchmarkGetter(b, driver, n, getter.Name, c.args(getter.Name)); err != nil {
+						b.Log("NAPALM failed:", err)
 						n = nil // Its session may be in the middle of a reply.
-					case !theirs.Missing:
-						b.ReportMetric(theirs.CPU*1000, "napalm-cpu-ms/op")
-						b.ReportMetric(theirs.CPU/ours, "times-less-cpu")
 					}
 				})
 			}
@@ -72,32 +66,58 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 	}
 }
 
-// benchmarkGetter returns the CPU-seconds of one call, up to the value that a job returns.
-func benchmarkGetter(b *testing.B, driver drivers.Driver, name string, args map[string]any) float64 {
-	b.ReportAllocs()
-	debug.FreeOSMemory()              // Collecting and releasing the last getter's garbage is not this one's cost.
-	callGetter(b, driver, name, args) // The first call compiles patterns, which a proxy pays for once.
-	before := cpuTime(b)
-	for b.Loop() {
-		value.Of(callGetter(b, driver, name, args))
-	}
-	seconds := (cpuTime(b) - before).Seconds() / float64(b.N)
-	b.ReportMetric(seconds*1000, "cpu-ms/op")
-	return seconds
+// cost is some calls, and their CPU-seconds.
+type cost struct {
+	Calls int
+	CPU   float64
 }
 
-// measure gives the mean of the calls after the first, at least three and for at least half a second.
-// It gives the first alone if that takes so long that warming up is no part of it.
-func (n *napalm) measure(b *testing.B, method string, args map[string]any) answer {
-	mean := n.try(b, method, args)
-	if mean.CPU < 1 && mean.Error == "" && !mean.Missing {
-		total, calls := 0.0, 0
-		for started := time.Now(); calls < 3 || time.Since(started) < time.Second/2; calls++ {
-			total += n.call(b, method, args).CPU
+func (c cost) milliseconds() float64 { return 1000 * c.CPU / float64(c.Calls) }
+
+// benchmarkGetter times calls up to the value that a job returns. An iteration
+// is a turn for us and one for NAPALM, if n is not nil, so that both meet the same load.
+func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string, args map[string]any) error {
+	const turn = 100 * time.Millisecond
+	theirTurn := func(length time.Duration) (a answer) {
+		if n != nil {
+			a = n.ask(b, map[string]any{"method": name, "args": args, "seconds": length.Seconds()})
 		}
-		mean.CPU = total / float64(calls)
+		return a
 	}
-	return mean
+	debug.FreeOSMemory() // Collecting and releasing the last getter's garbage is not this one's cost.
+	// A first call compiles patterns, which a proxy pays for once. It counts only if it takes so long that this is no part of it.
+	callGetter(b, driver, name, args)
+	first := theirTurn(0)
+	if first.Error != "" {
+		return errors.New(first.Error)
+	}
+	var ours, theirs cost
+	if first.Missing || first.CPU > 1 {
+		theirs, n = first.cost, nil
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	started := cpuTime(b)
+	for b.Loop() {
+		for end := time.Now().Add(turn); time.Now().Before(end); ours.Calls++ {
+			value.Of(callGetter(b, driver, name, args))
+		}
+		a := theirTurn(turn)
+		if a.Error != "" {
+			b.Fatal(a.Error)
+		}
+		theirs = cost{theirs.Calls + a.Calls, theirs.CPU + a.CPU}
+	}
+	ours.CPU = (cpuTime(b) - started).Seconds()
+	runtime.ReadMemStats(&after)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ours.milliseconds(), "cpu-ms/call")
+	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(ours.Calls), "B/call")
+	if theirs.Calls > 0 {
+		b.ReportMetric(theirs.milliseconds(), "napalm-cpu-ms/call")
+		b.ReportMetric(theirs.milliseconds()/ours.milliseconds(), "times-less-cpu")
+	}
+	return nil
 }
 
 func cpuTime(b *testing.B) time.Duration {

@@ -27,8 +27,7 @@ type napalm struct {
 
 type answer struct {
 	Result any
-	// CPU is in seconds.
-	CPU     float64
+	cost
 	Missing bool
 	Error   string
 }
@@ -49,16 +48,16 @@ func (s Suite) startNAPALM(t testing.TB, optionalArgs map[string]any) *napalm {
 	return n
 }
 
-func (n *napalm) try(t testing.TB, method string, args map[string]any) (a answer) {
+func (n *napalm) ask(t testing.TB, request map[string]any) (a answer) {
 	t.Helper()
-	must(t, n.requests.Encode(map[string]any{"method": method, "args": args}))
+	must(t, n.requests.Encode(request))
 	must(t, n.answers.Decode(&a))
 	return a
 }
 
 func (n *napalm) call(t testing.TB, method string, args map[string]any) answer {
 	t.Helper()
-	a := n.try(t, method, args)
+	a := n.ask(t, map[string]any{"method": method, "args": args})
 	if a.Error != "" {
 		t.Fatalf("NAPALM's %s failed: %s", method, a.Error)
 	}

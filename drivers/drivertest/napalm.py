@@ -8,6 +8,19 @@ import traceback
 
 import napalm
 
+
+def timed(method, args, seconds):
+    """Calls a method at least once, and until the time is up."""
+    calls, cpu, end = 0, 0, time.monotonic() + seconds
+    while calls == 0 or time.monotonic() < end:
+        started = time.process_time()
+        result = method(**args)
+        cpu += time.process_time() - started
+        calls += 1
+        del result
+    return {"calls": calls, "cpu": cpu}
+
+
 logging.disable()
 answers, sys.stdout = sys.stdout, sys.stderr
 device = None
@@ -19,9 +32,10 @@ for line in sys.stdin:
         if method == "open":
             device = napalm.get_network_driver(args.pop("driver"))(**args)
             args = {}
-        started = time.process_time()
-        answer["result"] = getattr(device, method)(**args)
-        answer["cpu"] = time.process_time() - started
+        if "seconds" in request:
+            answer = timed(getattr(device, method), args, request["seconds"])
+        else:
+            answer["result"] = getattr(device, method)(**args)
     except NotImplementedError:
         answer["missing"] = True
     except Exception:

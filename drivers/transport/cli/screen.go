@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 )
@@ -31,9 +33,7 @@ func (s *screen) write(data []byte) {
 	for len(data) > 0 {
 		n := 0
 		if s.escape == plain {
-			for n < len(data) && data[n] >= ' ' {
-				n++
-			}
+			n = beforeControl(data)
 		}
 		if n > 0 {
 			s.print(data[:n])
@@ -42,6 +42,22 @@ func (s *screen) write(data []byte) {
 		}
 		data = data[max(n, 1):]
 	}
+}
+
+// beforeControl returns the number of bytes before the first that is below a space.
+func beforeControl(data []byte) (n int) {
+	const each = 0x0101010101010101
+	for ; n+8 <= len(data); n += 8 {
+		// Such a byte borrows, and so gains a top bit that it did not have.
+		eight := binary.LittleEndian.Uint64(data[n:])
+		if borrowed := (eight - ' '*each) &^ eight & (0x80 * each); borrowed != 0 {
+			return n + bits.TrailingZeros64(borrowed)/8
+		}
+	}
+	for n < len(data) && data[n] >= ' ' {
+		n++
+	}
+	return n
 }
 
 func (s *screen) print(text []byte) {

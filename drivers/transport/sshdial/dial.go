@@ -69,7 +69,7 @@ func Dial(ctx context.Context, s drivers.Settings, pins drivers.Pins, usualPort 
 }
 
 // DialTCP connects with TCP keepalive on, which notices a dead peer within 90 seconds.
-func DialTCP(ctx context.Context, s drivers.Settings, address string) (net.Conn, error) {
+func DialTCP(ctx context.Context, s drivers.Settings, address string) (*net.TCPConn, error) {
 	dialer := net.Dialer{
 		Timeout:         cmp.Or(s.SSH.ConnectTimeout, min(defaultConnectTimeout, cmp.Or(s.Timeout, drivers.DefaultTimeout))),
 		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: time.Minute, Interval: 10 * time.Second, Count: 3},
@@ -78,12 +78,12 @@ func DialTCP(ctx context.Context, s drivers.Settings, address string) (net.Conn,
 	if err != nil {
 		return nil, drivers.Errorf(drivers.ErrUnreachable, "Cannot connect to %s: %w", address, err)
 	}
-	return conn, nil
+	return conn.(*net.TCPConn), nil
 }
 
 // login shakes hands with the hop, on the socket or else through the hop before it.
-func (h hop) login(s drivers.Settings, pins drivers.Pins, socket net.Conn, before *Client) (*Client, error) {
-	wire := socket
+func (h hop) login(s drivers.Settings, pins drivers.Pins, socket *net.TCPConn, before *Client) (*Client, error) {
+	var wire net.Conn = &readAhead{TCPConn: socket}
 	if before != nil {
 		var err error
 		if wire, err = before.forward(h.address); err != nil {
