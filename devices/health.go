@@ -14,8 +14,7 @@ const (
 	// recentContact is how long an answer from the device settles a ping.
 	recentContact = time.Minute
 	// The waits between tries double from the first to the last.
-	firstRetry, lastRetry               = 5 * time.Second, probeInterval
-	firstRefusedRetry, lastRefusedRetry = 15 * time.Minute, 4 * time.Hour
+	firstRetry, lastRetry = 5 * time.Second, probeInterval
 )
 
 // State is whether a device answers.
@@ -144,7 +143,7 @@ func (d *Device) markDown(cause error) {
 	d.noteError(cause)
 	first, last := firstRetry, lastRetry
 	if errors.Is(cause, drivers.ErrLoginRefused) {
-		first, last = firstRefusedRetry, lastRefusedRetry
+		first, last = drivers.FirstRefusedRetry, drivers.LastRefusedRetry
 	}
 	if previous != drivers.KindOf(cause) {
 		d.failures = 0

@@ -3,6 +3,7 @@ package drivers
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Kind tells a caller what to do about an error. Test for one with errors.Is.
@@ -28,6 +29,12 @@ const (
 	ErrOutcomeUnknown Kind = "outcome unknown"
 	// ErrSideLogin means that something failed on a login of its own, which says nothing about the driver's session.
 	ErrSideLogin Kind = "side login failed"
+)
+
+// The waits after ErrLoginRefused, which keep an account from being locked, double from the first to the last.
+const (
+	FirstRefusedRetry = 15 * time.Minute
+	LastRefusedRetry  = 4 * time.Hour
 )
 
 func (k Kind) Error() string { return string(k) }

@@ -3,7 +3,9 @@ package netmiko
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"time"
 
 	"github.com/scrapli/scrapligo/platform"
 
@@ -18,12 +20,21 @@ type Side struct {
 	scp sshdial.SCP
 	// portUnknown is set where SSH's usual port may well be another machine's.
 	portUnknown bool
+	refused     *refusal
+}
+
+// refusal is that of the last login, if any. It ends with the driver's session,
+// since a new one has new credentials or has shown that these are good.
+type refusal struct {
+	cause string
+	wait  time.Duration
+	until time.Time
 }
 
 // NewSide takes the driver's settings, netmiko's device_type, and the pillar's ssh_port or 0.
 func NewSide(s drivers.Settings, pins drivers.Pins, deviceType string, sshPort int) Side {
 	s.Port, s.Options = sshPort, options{kind: kinds()[deviceType]}
-	return Side{scp: sshdial.SCP{Settings: s, Pins: pins}}
+	return Side{scp: sshdial.SCP{Settings: s, Pins: pins}, refused: new(refusal)}
 }
 
 // NewSideOfHTTP is NewSide for settings whose port is that of an HTTP API. An unusual
@@ -68,10 +79,19 @@ func (s Side) apart(ctx context.Context, use func() error) error {
 	if s.portUnknown {
 		return drivers.Errorf(drivers.ErrUnsupported, "this needs SSH, and port is that of the API; set ssh_port in optional_args, even if it is 22")
 	}
-	switch err := use(); {
-	case ctx.Err() != nil || drivers.KindOf(err) == "":
-		return err
-	default:
-		return drivers.Errorf(drivers.ErrSideLogin, "over a separate SSH login: %s", err.Error())
+	if time.Now().Before(s.refused.until) {
+		return drivers.Errorf(drivers.ErrSideLogin, "over a separate SSH login: %s; so as not to lock the account, none is tried until %s, "+
+			"new credentials or napalm.reconnect force=True", s.refused.cause, s.refused.until.Format(time.DateTime))
 	}
+	err := use()
+	if errors.Is(err, drivers.ErrLoginRefused) {
+		wait := min(max(2*s.refused.wait, drivers.FirstRefusedRetry), drivers.LastRefusedRetry)
+		*s.refused = refusal{err.Error(), wait, time.Now().Add(wait)}
+	} else if err == nil {
+		*s.refused = refusal{}
+	}
+	if ctx.Err() != nil || drivers.KindOf(err) == "" {
+		return err
+	}
+	return drivers.Errorf(drivers.ErrSideLogin, "over a separate SSH login: %s", err.Error())
 }

@@ -190,3 +190,21 @@ func TestJunosRootStartsTheCLI(t *testing.T) {
 	r.OK("napalm.netmiko_config", "set snmp location attic", "commit=True")
 	r.Has("location attic", true)
 }
+
+func TestARefusedSeparateLoginIsNotTriedAgain(t *testing.T) {
+	t.Parallel()
+	r := nettest.New(t, junos.Personality, miniontest.Options{})
+	r.OK("net.facts")
+	password := r.Sim.Password
+	r.Sim.SetPassword("another")
+	r.Fails("refused the login", "napalm.netmiko_commands", "show version")
+	_, refused := r.Sim.Logins()
+	r.Fails("not to lock the account", "napalm.netmiko_commands", "show version")
+	r.Fails("not to lock the account", "napalm.scp_get", "/var/tmp/a")
+	if _, now := r.Sim.Logins(); now != refused {
+		t.Errorf("the password was refused %d more times", now-refused)
+	}
+	r.Sim.SetPassword(password)
+	r.OK("napalm.reconnect", "force=True")
+	r.OK("napalm.netmiko_commands", "show version")
+}
