@@ -49,6 +49,18 @@ func (d *Device) Save(ctx context.Context) error {
 	})
 }
 
+// Reconfigure is Do for work that changes, commits or saves configuration outside any transaction.
+// It would get ahead of a held candidate, and confirm an unconfirmed commit or be undone with it.
+func (d *Device) Reconfigure(ctx context.Context, work func(context.Context, drivers.Driver) error) error {
+	return d.onSameDevice(ctx, func(ctx context.Context) error {
+		d.dropIfDead()
+		if err := errors.Join(d.holding.refuseIfLoaded(), d.refuseIfInterrupted(), d.refuseIfUnconfirmed(ctx)); err != nil {
+			return err
+		}
+		return d.use(ctx, work)
+	})
+}
+
 // changing gives f a turn, and afterwards takes again a lock that Lock asked to keep.
 func (d *Device) changing(ctx context.Context, f func(context.Context) (Result, error)) (result Result, err error) {
 	err = d.onSameDevice(ctx, func(ctx context.Context) (err error) {

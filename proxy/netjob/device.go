@@ -59,11 +59,20 @@ func Read[C, R any](ctx context.Context, j *call.Job, method string, work func(C
 }
 
 // Alter gives work that may change the device a turn with the driver, once, if the job may commit.
-func Alter[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (result R, err error) {
+func Alter[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (R, error) {
+	return ifMayCommit(ctx, j, method, (*devices.Device).Do, work)
+}
+
+// Reconfigure is Alter for work that is known to change, commit or save configuration. It is refused in the middle of a transaction.
+func Reconfigure[C, R any](ctx context.Context, j *call.Job, method string, work func(C, context.Context) (R, error)) (R, error) {
+	return ifMayCommit(ctx, j, method, (*devices.Device).Reconfigure, work)
+}
+
+func ifMayCommit[C, R any](ctx context.Context, j *call.Job, method string, take turn, work func(C, context.Context) (R, error)) (result R, err error) {
 	if err := mayCommit(ctx, j); err != nil {
 		return result, err
 	}
-	return inTurn(ctx, j, method, (*devices.Device).Do, work)
+	return inTurn(ctx, j, method, take, work)
 }
 
 type turn func(*devices.Device, context.Context, func(context.Context, drivers.Driver) error) error

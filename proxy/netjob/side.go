@@ -34,7 +34,7 @@ func mayCommit(ctx context.Context, j *call.Job) error {
 	return j.MayCommit(withSide(ctx, nil))
 }
 
-// AtTerminal gives each Read, Alter and Send in body a login to the command line
+// AtTerminal gives each Read, Alter, Reconfigure and Send in body a login to the command line
 // instead of the driver, on a platform that is a drivers.SideLogin.
 func AtTerminal(body Body) Body {
 	return func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
@@ -47,12 +47,17 @@ func AtTerminal(body Body) Body {
 
 // OneLogin has all of steps share one turn and one login, if they run under
 // AtTerminal. They must not render a template, which could wait for a turn of its own.
-func OneLogin[R any](ctx context.Context, j *call.Job, method string, steps func(context.Context) (R, error)) (R, error) {
+// edits says that one of them is a Reconfigure.
+func OneLogin[R any](ctx context.Context, j *call.Job, method string, edits bool, steps func(context.Context) (R, error)) (R, error) {
 	if sideOf(ctx) == nil {
 		return steps(ctx)
 	}
 	refusal := j.MayCommit(withSide(ctx, nil)) // Asking may itself take a turn.
-	return inTurn(ctx, j, method, (*devices.Device).Do, func(terminal drivers.Driver, ctx context.Context) (R, error) {
+	take := (*devices.Device).Do
+	if edits {
+		take = (*devices.Device).Reconfigure
+	}
+	return inTurn(ctx, j, method, take, func(terminal drivers.Driver, ctx context.Context) (R, error) {
 		return steps(withSide(ctx, &side{terminal, refusal}))
 	})
 }

@@ -38,7 +38,7 @@ func TypeConfig(ctx context.Context, j *call.Job, a call.Args, commands value.Va
 		return nil, err
 	}
 	commit := a.Flag("commit")
-	return Alter(ctx, j, "send_config_set", func(t drivers.Terminal, ctx context.Context) (string, error) {
+	return Reconfigure(ctx, j, "send_config_set", func(t drivers.Terminal, ctx context.Context) (string, error) {
 		if commit && !t.CanCommit() {
 			return "", drivers.Errorf(drivers.ErrUnsupported, "this platform has no commit, so nothing was sent; leave out commit=True")
 		}

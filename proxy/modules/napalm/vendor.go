@@ -131,7 +131,7 @@ func rawConfig[API any](method string, send func(d API, ctx context.Context, lin
 		if err != nil {
 			return nil, err
 		}
-		return netjob.Alter(ctx, j, method, func(d API, ctx context.Context) (string, error) {
+		return netjob.Reconfigure(ctx, j, method, func(d API, ctx context.Context) (string, error) {
 			before, err := netjob.ConfigOf(ctx, any(d).(drivers.Driver), "running")
 			if err != nil {
 				return "", err

@@ -28,7 +28,10 @@ func multiCall(ctx context.Context, j *call.Job, a call.Args) (value.Value, erro
 		}
 		return nil, call.Invalid("method %d must be a mapping with a name, and perhaps a list args and a mapping kwargs", i+1)
 	}
-	return netjob.OneLogin(ctx, j, "multi_call", func(ctx context.Context) (value.Value, error) { return callEach(ctx, j, methods) })
+	edits := slices.ContainsFunc(methods, func(m call.Args) bool {
+		return slices.Contains([]string{"config_mode", "send_config_set", "commit", "save_config"}, m.Text("name"))
+	})
+	return netjob.OneLogin(ctx, j, "multi_call", edits, func(ctx context.Context) (value.Value, error) { return callEach(ctx, j, methods) })
 }
 
 func callEach(ctx context.Context, j *call.Job, methods []call.Args) (value.Value, error) {
@@ -68,7 +71,7 @@ func callMethod(ctx context.Context, j *call.Job, method string, args []value.Va
 	case "enable":
 		work = func(d *netmiko.Driver, ctx context.Context) (value.Value, error) { return d.Enable(ctx) }
 	case "save_config":
-		take, work = netjob.Alter, func(d *netmiko.Driver, ctx context.Context) (value.Value, error) { return d.SaveConfig(ctx) }
+		take, work = netjob.Reconfigure, func(d *netmiko.Driver, ctx context.Context) (value.Value, error) { return d.SaveConfig(ctx) }
 	default:
 		return nil, fmt.Errorf("netmiko's method %s is not supported", method)
 	}

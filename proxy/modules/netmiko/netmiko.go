@@ -124,7 +124,7 @@ func commit(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) 
 	o := netmiko.CommitOptions{
 		Comment: a.Text("comment"), Label: a.Text("label"), Check: a.Flag("check"), Confirm: a.Flag("confirm"), Minutes: a.Int("confirm_delay"),
 	}
-	return netjob.Alter(ctx, j, "commit", func(d *netmiko.Driver, ctx context.Context) (string, error) { return d.CommitWith(ctx, o) })
+	return netjob.Reconfigure(ctx, j, "commit", func(d *netmiko.Driver, ctx context.Context) (string, error) { return d.CommitWith(ctx, o) })
 }
 
 func changeMode(method string, configure bool) netjob.Body {
@@ -132,6 +132,10 @@ func changeMode(method string, configure bool) netjob.Body {
 		if err := netjob.CheckNetmikoKeywords(a.Keywords); err != nil {
 			return nil, err
 		}
-		return netjob.Alter(ctx, j, method, func(d *netmiko.Driver, ctx context.Context) (string, error) { return d.SendConfig(ctx, nil, configure) })
+		take := netjob.Alter[*netmiko.Driver, string]
+		if configure {
+			take = netjob.Reconfigure
+		}
+		return take(ctx, j, method, func(d *netmiko.Driver, ctx context.Context) (string, error) { return d.SendConfig(ctx, nil, configure) })
 	}
 }

@@ -86,7 +86,7 @@ func TestASeparateLoginPinsTheHostKey(t *testing.T) {
 func TestAFailedSeparateLoginLeavesTheDriversSession(t *testing.T) {
 	r := nettest.New(t, junos.Personality, miniontest.Options{})
 	r.OK("net.load_config", "text=set snmp location held", "commit=False")
-	r.Fails("uncommitted edits", "napalm.netmiko_config", "set snmp contact x", "commit=True")
+	r.Fails("a candidate is held", "napalm.netmiko_config", "set snmp contact x", "commit=True")
 	r.Sim.SetPassword("another")
 	r.Fails("refused the login", "napalm.netmiko_commands", "show version")
 	r.Fails("refused the login", "napalm.scp_get", "/var/tmp/a")
@@ -207,4 +207,44 @@ func TestARefusedSeparateLoginIsNotTriedAgain(t *testing.T) {
 	r.Sim.SetPassword(password)
 	r.OK("napalm.reconnect", "force=True")
 	r.OK("napalm.netmiko_commands", "show version")
+}
+
+func TestRawChangesWaitForATransactionToEnd(t *testing.T) {
+	const typing = "{name: send_config_set, args: [[snmp-server contact raw]]}"
+	for p, c := range map[*sim.Personality]struct {
+		load  string
+		calls [][]string
+	}{
+		withSSHPort(eos.Personality): {"snmp-server location new", [][]string{
+			{"netmiko_config", "snmp-server contact raw"}, {"pyeapi_config", "snmp-server contact raw"}, {"netmiko_call", "save_config"},
+			{"netmiko_multi_call", "{name: find_prompt}", typing},
+			{"netmiko_multi_call", "{name: config_mode}", "{name: send_command, args: [snmp-server contact raw]}"},
+		}},
+		nxos.Personality: {"snmp-server location new", [][]string{
+			{"netmiko_config", "snmp-server contact raw"}, {"nxos_api_config", "snmp-server contact raw"}, {"netmiko_multi_call", "{name: save_config}"},
+		}},
+		// Any commit here would confirm the one that is to be reverted.
+		junos.Personality: {"set snmp location new", [][]string{
+			{"netmiko_config", "set snmp contact raw", "commit=True"}, {"netmiko_call", "commit"}, {"netmiko_multi_call", "{name: commit}"},
+		}},
+	} {
+		t.Run(p.Name, func(t *testing.T) {
+			t.Parallel()
+			r := nettest.New(t, p, miniontest.Options{})
+			refused := func(why string) {
+				t.Helper()
+				for _, call := range c.calls {
+					r.Fails(why, "napalm."+call[0], call[1:]...)
+				}
+				r.OK("napalm.netmiko_multi_call", "{name: send_command, args: [show version]}")
+			}
+			r.OK("net.load_config", "text="+c.load, "commit=False")
+			refused("a candidate is held")
+			r.OK("net.commit", "revert_in=10m")
+			refused("awaits confirmation")
+			r.OK("napalm.call", "confirm_commit")
+			r.OK("napalm."+c.calls[0][0], c.calls[0][1:]...)
+			r.Has("contact raw", true)
+		})
+	}
 }
