@@ -61,3 +61,25 @@ func (k kind) commitCommand(o CommitOptions) (string, error) {
 	}
 	return strings.Join(words, " "), nil
 }
+
+func unanswered(err error) bool {
+	kind := drivers.KindOf(err)
+	return kind == drivers.ErrTimedOut || kind == drivers.ErrUnreachable
+}
+
+func unknownOutcome(err error) error {
+	return drivers.Errorf(drivers.ErrOutcomeUnknown, "it is not known whether the commit took effect: %w", err)
+}
+
+// ifCommitting makes an unknown outcome of a lost answer, if one of a user's own lines is a commit, perhaps abbreviated.
+func (k kind) ifCommitting(err error, lines ...string) error {
+	if k.commit == "" || !unanswered(err) {
+		return err
+	}
+	for _, line := range lines {
+		if word, _, _ := strings.Cut(strings.TrimSpace(line), " "); len(word) >= len("com") && strings.HasPrefix(k.commit, word) {
+			return unknownOutcome(err)
+		}
+	}
+	return err
+}

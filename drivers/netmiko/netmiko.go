@@ -81,10 +81,13 @@ func (d *Driver) CLI(ctx context.Context, command string) (string, error) {
 
 // PatientCLI is CLI, but waits for up to patience if that is longer than the settings' timeout.
 func (d *Driver) PatientCLI(ctx context.Context, command string, patience time.Duration) (output string, err error) {
-	defer func() { d.visit.note(output) }()
 	if d.parked() {
 		command = "run " + command
 	}
+	defer func() {
+		d.visit.note(output)
+		err = d.ifCommitting(err, command)
+	}()
 	// Run also judges what is more than one plain line.
 	if patience <= cmp.Or(d.Settings.Timeout, drivers.DefaultTimeout) || strings.ContainsFunc(command, unicode.IsControl) {
 		return d.Run(ctx, command)
@@ -129,7 +132,8 @@ func (d *Driver) StaysConfiguring() bool { return d.discard != "" }
 // SendConfig implements drivers.Terminal.
 func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (string, error) {
 	if d.visit != nil {
-		return d.typeVisiting(ctx, lines, stay)
+		output, err := d.typeVisiting(ctx, lines, stay)
+		return output, d.ifCommitting(err, lines...)
 	}
 	// The session itself would go back to the mode of the login.
 	output, err := d.Session.SendConfig(ctx, lines, stay || d.enabled)
@@ -137,7 +141,7 @@ func (d *Driver) SendConfig(ctx context.Context, lines []string, stay bool) (str
 		left, errLeaving := d.Enter(ctx, d.dialect.guarded)
 		output, err = output+left, errors.Join(errLeaving, err)
 	}
-	return output, d.afterRefusal(ctx, err)
+	return output, d.ifCommitting(d.afterRefusal(ctx, err), lines...)
 }
 
 // Configuring reports whether the session is in configuration mode.
@@ -189,10 +193,10 @@ func (d *Driver) CommitWith(ctx context.Context, o CommitOptions) (string, error
 		}
 	}
 	output, err := d.Session.SendConfig(ctx, []string{command}, true)
-	switch kind := drivers.KindOf(err); {
-	case kind == drivers.ErrTimedOut || kind == drivers.ErrUnreachable:
-		return output, drivers.Errorf(drivers.ErrOutcomeUnknown, "it is not known whether the commit took effect: %w", err)
-	case failure().MatchString(output):
+	switch {
+	case unanswered(err):
+		return output, unknownOutcome(err)
+	case failure().MatchString(strings.Replace(output, command, "", 1)): // Its comment may say anything.
 		return output, d.afterRefusal(ctx, drivers.Errorf(drivers.ErrRejected, "Commit failed with the following errors:\n%s", d.Settings.Scrub(output)))
 	case err != nil:
 		return output, d.afterRefusal(ctx, err)

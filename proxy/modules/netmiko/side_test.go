@@ -248,3 +248,27 @@ func TestRawChangesWaitForATransactionToEnd(t *testing.T) {
 		})
 	}
 }
+
+func TestATypedCommitWithNoAnswerHasAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
+	for _, call := range [][]string{
+		{"napalm.netmiko_config", "set snmp location new", "commit and-quit"},
+		{"napalm.netmiko_commands", "configure exclusive", "set snmp location new", "commit"},
+	} {
+		r := nettest.New(t, junos.Personality, miniontest.Options{})
+		r.OK("net.facts")
+		r.Sim.Inject(sim.Fault{Action: sim.Drop, Match: "commit", After: true})
+		if got := r.Salt(call[0], call[1:]...); got.Retcode == 0 || !strings.Contains(value.Str(got.Value), "not known whether the commit took effect") {
+			t.Errorf("%q: got %s", call, value.Repr(got.Value))
+		}
+		r.Has("location new", true)
+	}
+}
+
+func TestACommitsCommentIsNoFailure(t *testing.T) {
+	t.Parallel()
+	r := nettest.New(t, junos.Personality, miniontest.Options{})
+	r.OK("napalm.netmiko_multi_call", "{name: send_config_set, args: [[set snmp location new]]}",
+		"{name: commit, kwargs: {comment: again after the check-out failed}}")
+	r.Has("location new", true)
+}
