@@ -41,8 +41,11 @@ func junosCalls() []call.Func {
 		{
 			Name: "napalm.junos_call", Doc: "Call a function of the junos module by name.",
 			Params: call.Params{call.Text("fun"), call.Rest, call.Keywords},
+			Holds: func(j *call.Job, given *value.Dict) bool {
+				return j.Funcs.Find(inJunos(value.Str(given.At("fun")))).HoldsWith(j, nil, given)
+			},
 			Run: func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
-				name := "junos." + strings.TrimPrefix(a.Text("fun"), "junos.")
+				name := inJunos(a.Text("fun"))
 				if j.Funcs.Find(name) == nil && call.Instead(name) == "" {
 					return netjob.Refusal(a.Text("fun") + " is not a valid function"), nil
 				}
@@ -61,6 +64,8 @@ func junosCalls() []call.Func {
 	}
 	return funcs
 }
+
+func inJunos(fun string) string { return "junos." + strings.TrimPrefix(fun, "junos.") }
 
 func junosRPC(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	returned, err := j.Call(ctx, "junos.rpc", []value.Value{a.Value("cmd"), a.Value("dest"), a.Value("format")}, a.Keywords)

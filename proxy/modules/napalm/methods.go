@@ -79,6 +79,12 @@ func cli(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	return j.Call(ctx, "net.cli", commands, value.DictOf("textfsm_parse", false, "cli_kwargs", value.DictOf("encoding", a.Value("encoding"))))
 }
 
+// loadsCandidate is the call.Holds of napalm.call.
+func loadsCandidate(j *call.Job, given *value.Dict) bool {
+	name := given.At("method")
+	return (name == "load_merge_candidate" || name == "load_replace_candidate") && netjob.AlwaysHolds(j, given)
+}
+
 func loadCandidate(replace bool) netjob.Body {
 	return func(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 		return step(ctx, j, "net.load_config", value.DictOf("filename", a.Value("filename"), "text", a.Value("config"), "commit", false, "replace", replace))

@@ -32,6 +32,7 @@ func Funcs() []call.Func {
 			Name: "napalm.call", Doc: "Call one of NAPALM's methods: any getter, cli, is_alive, compliance_report, or a step of a configuration change. Its revert_in counts seconds.",
 			Params:   call.Params{call.Text("method"), call.Rest, call.Keywords},
 			Supports: drivers.Supports[drivers.Driver],
+			Holds:    loadsCandidate,
 			Run:      callMethod,
 		},
 		{
