@@ -220,7 +220,7 @@ func (c *commit) unknown(cause error, advice string) error {
 // session, since a failed commit may have left the old one in a bad way.
 func (d *Device) restore(ctx context.Context, checkpoint string) error {
 	restore := func(ctx context.Context, driver drivers.Driver) error {
-		return maskRefusal(driver.(drivers.Checkpointer).Restore(ctx, checkpoint))
+		return MaskRefusal(driver.(drivers.Checkpointer).Restore(ctx, checkpoint))
 	}
 	err := d.insist(ctx, restore)
 	if err == nil || d.session == nil {

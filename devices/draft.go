@@ -81,7 +81,7 @@ func (c *draft) step(ctx context.Context, f func(context.Context) error) error {
 	if d.session == nil || d.sessionID != c.sessionID {
 		return drivers.Errorf(drivers.ErrUnreachable, "the session that held the candidate is gone")
 	}
-	return maskRefusal(d.call(ctx, func(ctx context.Context, _ drivers.Driver) error { return f(ctx) }))
+	return MaskRefusal(d.call(ctx, func(ctx context.Context, _ drivers.Driver) error { return f(ctx) }))
 }
 
 // load adds the candidates and reads the diff.

@@ -95,8 +95,8 @@ func (d *Device) scrub(err error) error { return rewrite(err, d.target.Settings.
 // wordPointer is how EOS points at a word of the line that it refuses: "(at token 1: 'foo')".
 var wordPointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(at token \d+:`) })
 
-// maskRefusal hides any secret in the line of configuration that a refusal quotes.
-func maskRefusal(err error) error {
+// MaskRefusal hides any secret in the line of configuration that a refusal quotes.
+func MaskRefusal(err error) error {
 	if !errors.Is(err, drivers.ErrRejected) {
 		return err
 	}

@@ -58,7 +58,7 @@ func TestARefusalKeepsTheWordThatEOSPointsAt(t *testing.T) {
 		"the switch refused 'enable secret 4 s3cr3t':\nInvalid input (at token 3: 's3cr3t')": "(at token " + secret.Mask,
 		"the switch refused 'token s3cr3t': Invalid input (at token 1: 's3cr3t')":            "'token " + secret.Mask,
 	} {
-		if got := maskRefusal(drivers.Errorf(drivers.ErrRejected, "%s", text)).Error(); !strings.HasSuffix(got, want) || strings.Contains(got, "s3cr3t") {
+		if got := MaskRefusal(drivers.Errorf(drivers.ErrRejected, "%s", text)).Error(); !strings.HasSuffix(got, want) || strings.Contains(got, "s3cr3t") {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

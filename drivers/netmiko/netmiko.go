@@ -150,18 +150,19 @@ func (d *Driver) Configuring() bool {
 }
 
 // afterRefusal keeps a later commit from applying half of a change, where nobody else's work would go with it.
+// What it adds has its own line, since the mask of a secret takes the rest of one.
 func (d *Driver) afterRefusal(ctx context.Context, err error) error {
 	switch {
 	case drivers.KindOf(err) != drivers.ErrRejected || !d.CanCommit() || d.visit != nil:
 		return err
 	case !d.StaysConfiguring():
-		return fmt.Errorf("%w; any lines that the device took before that are still there, for its next commit", err)
+		return fmt.Errorf("%w\nAny lines that the device took before that are still there, for its next commit", err)
 	case d.Configuring():
 		if _, errDiscard := d.Session.SendConfig(ctx, []string{d.discard}, false); errDiscard != nil {
 			d.Close() // This ends the candidate too.
 		}
 	}
-	return fmt.Errorf("%w; everything that was not yet committed has been discarded", err)
+	return fmt.Errorf("%w\nEverything that was not yet committed has been discarded", err)
 }
 
 // CanCommit implements drivers.Terminal.

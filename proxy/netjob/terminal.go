@@ -3,6 +3,7 @@ package netjob
 import (
 	"context"
 
+	"saltgate/devices"
 	"saltgate/drivers"
 	"saltgate/internal/value"
 	"saltgate/proxy/call"
@@ -48,7 +49,7 @@ func TypeConfig(ctx context.Context, j *call.Job, a call.Args, commands value.Va
 		}
 		typed, err := t.SendConfig(ctx, lines, commit || stay)
 		if err != nil || !commit {
-			return typed, err
+			return typed, devices.MaskRefusal(err)
 		}
 		committed, err := t.SendCommit(ctx)
 		return typed + committed, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"saltgate/devices"
 	"saltgate/drivers"
 	"saltgate/internal/textedit"
 	"saltgate/internal/value"
@@ -137,7 +138,7 @@ func rawConfig[API any](method string, send func(d API, ctx context.Context, lin
 				return "", err
 			}
 			if err := send(d, ctx, lines); err != nil {
-				return "", fmt.Errorf("%w (the commands before it may have been applied)", err)
+				return "", fmt.Errorf("%w (the commands before it may have been applied)", devices.MaskRefusal(err))
 			}
 			after, err := netjob.ConfigOf(ctx, any(d).(drivers.Driver), "running")
 			if err != nil {
@@ -194,10 +195,10 @@ func sendNXAPI(ctx context.Context, d drivers.JSONRPC, commands []string, method
 func firstRefusal(responses []*value.Dict) error {
 	for _, response := range responses {
 		if reason, ok := value.LookupKeys(response, "error", "data", "msg"); ok {
-			return fmt.Errorf(`The command "%s" raised the error "%s".`, response.At("command"), value.Str(reason))
+			return drivers.Errorf(drivers.ErrRejected, `The command "%s" raised the error "%s".`, response.At("command"), value.Str(reason))
 		}
 		if value.Truthy(response.At("error")) {
-			return fmt.Errorf(`Invalid command: "%s".`, response.At("command"))
+			return drivers.Errorf(drivers.ErrRejected, `Invalid command: "%s".`, response.At("command"))
 		}
 	}
 	return nil

@@ -272,3 +272,23 @@ func TestACommitsCommentIsNoFailure(t *testing.T) {
 		"{name: commit, kwargs: {comment: again after the check-out failed}}")
 	r.Has("location new", true)
 }
+
+func TestARefusedLineShowsNoSecret(t *testing.T) {
+	const line = "bogus password hunter2"
+	for p, functions := range map[*sim.Personality][]string{
+		withSSHPort(eos.Personality): {"netmiko_config", "pyeapi_config"},
+		nxos.Personality:             {"netmiko_config", "nxos_api_config"},
+		junos.Personality:            {"netmiko_config"},
+	} {
+		t.Run(p.Name, func(t *testing.T) {
+			t.Parallel()
+			r := nettest.New(t, p, miniontest.Options{})
+			for _, function := range functions {
+				result := r.Salt("napalm."+function, line)
+				if got := value.Str(result.Value); result.Retcode == 0 || !strings.Contains(got, "bogus password") || strings.Contains(got, "hunter2") {
+					t.Errorf("%s: got %s", function, got)
+				}
+			}
+		})
+	}
+}
