@@ -56,7 +56,8 @@ func (o Object) Err() error { return o.reply.err }
 // Fail records that what is named cannot be read from this object.
 func (o Object) Fail(what string) {
 	if o.reply.err == nil {
-		o.reply.err = fmt.Errorf("cannot read %s from this part of the reply to %q: %.300s", what, o.reply.command, Value{o.reply.document, o.at}.Raw())
+		part := own(fmt.Sprintf("%.300s", Value{o.reply.document, o.at}.Raw()))
+		o.reply.err = fmt.Errorf("cannot read %s from this part of the reply to %q: %s", what, o.reply.command, part)
 	}
 }
 

@@ -34,6 +34,14 @@ func TestQuotesTheFirstBadRow(t *testing.T) {
 	}
 }
 
+func TestAnErrorIsTextWhateverItQuotes(t *testing.T) {
+	reply := read(t, "{\"desc\": \"caf\xe9\"}")
+	reply.Int("n")
+	if err := reply.Err(); err == nil || !strings.HasSuffix(err.Error(), "{\"desc\": \"caf\uFFFD\"}") {
+		t.Errorf("got %q", err)
+	}
+}
+
 func read(t *testing.T, text string) Object {
 	t.Helper()
 	v, err := Parse(text)
