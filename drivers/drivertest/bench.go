@@ -129,7 +129,7 @@ func cpuTime(b *testing.B) time.Duration {
 // startServing runs the benchmark again as a server, and returns the optional_args that reach its device.
 func startServing(b *testing.B, benchmark, size string) (args map[string]any) {
 	server := exec.Command(os.Args[0], "-test.run=^$", "-test.bench=^"+strings.ReplaceAll(benchmark, "/", "$/^")+"$", "-test.benchtime=1x")
-	server.Env = append(os.Environ(), sizeVariable+"="+size)
+	server.Env = append(os.Environ(), sizeVariable+"="+size, "GODEBUG=") // Its traces would go to standard error.
 	keepAlive, err := server.StdinPipe()
 	must(b, err)
 	// Standard output is the testing package's.

@@ -216,12 +216,13 @@ func TestComplianceReport(t *testing.T) {
 		`'arp': {'complies': True, 'present': [{'ip': '^10\\.'}], 'missing': [], 'extra': []}, 'skipped': ['get_probes_config'], 'complies': False}`)
 	r.Fails("no getter", "napalm.compliance_report", "string='- commit_config: {}'")
 
-	nettest.Equal(t, r.OK("napalm.call", "compliance_report", `validation_source=[{get_config: {running: absent}}, {get_firewall_policies: {}}, `+
+	nettest.Equal(t, r.OK("napalm.call", "compliance_report", `validation_source=[{get_firewall_policies: {}}, `+
 		`{cli: {_kwargs: {commands: [show running-config]}, show running-config: hostname sw1}}]`),
 		"{'out': {'get_firewall_policies': {'skipped': True, 'reason': 'NotImplemented'}, "+
 			"'cli': {'complies': True, 'present': {'show running-config': {'complies': True, 'nested': False}}, 'missing': [], 'extra': []}, "+
 			"'skipped': ['get_firewall_policies'], 'complies': True}, "+
-			"'result': True, 'comment': 'get_config was not checked: NAPALM leaves it out of a report.'}")
+			"'result': True, 'comment': ''}")
+	nettest.Equal(t, r.Reply("napalm.compliance_report", "string='- get_config: {running: absent}'").Sub("out").At("complies"), "False")
 	nettest.Equal(t, r.Reply("napalm.call", "compliance_report", "salt://plain.yml").Sub("out").At("complies"), "True")
 	r.Fails("dry run", "net.load_template", "test=True", "template_source={{ salt['test.exception'](salt['napalm.compliance_report'](string='- cli: {_kwargs: {commands: [reload]}}').comment) }}")
 }

@@ -20,47 +20,34 @@ func complianceReport(ctx context.Context, j *call.Job, a call.Args) (value.Valu
 	if err != nil {
 		return nil, err
 	}
-	return reportReply(ctx, j, validation), nil
+	return netjob.Reply(report(ctx, j, validation)), nil
 }
 
 // validateSource is NAPALM's own method, whose file is plain YAML.
 func validateSource(ctx context.Context, j *call.Job, a call.Args) (value.Value, error) {
 	if a.Text("validation_file") == "" {
-		return reportReply(ctx, j, a.Value("validation_source")), nil
+		return netjob.Reply(report(ctx, j, a.Value("validation_source"))), nil
 	}
 	return j.Call(ctx, "napalm.compliance_report", []value.Value{a.Value("validation_file"), nil, "yaml"}, nil)
 }
 
-func reportReply(ctx context.Context, j *call.Job, validation value.Value) *value.Dict {
-	out, unchecked, err := report(ctx, j, validation)
-	reply := netjob.Reply(out, err)
-	if err == nil && unchecked {
-		reply.Set("comment", "get_config was not checked: NAPALM leaves it out of a report.")
-	}
-	return reply
-}
-
 var errValidation = errors.New("the validation file must be a list of mappings, from a getter's name to what it should return")
 
-func report(ctx context.Context, j *call.Job, validation value.Value) (_ value.Value, unchecked bool, _ error) {
+func report(ctx context.Context, j *call.Job, validation value.Value) (value.Value, error) {
 	checks, ok := value.Items(validation)
 	if !ok {
-		return nil, false, errValidation
+		return nil, errValidation
 	}
 	results, skipped, complies := value.NewDict(len(checks)), value.NewList(), true
 	for _, check := range checks {
 		byGetter, ok := check.(*value.Dict)
 		if !ok {
-			return nil, false, errValidation
+			return nil, errValidation
 		}
 		for name, expected := range byGetter.All() {
-			if name == "get_config" {
-				unchecked = true
-				continue
-			}
 			want, ok := expected.(*value.Dict)
 			if !ok {
-				return nil, false, errValidation
+				return nil, errValidation
 			}
 			key := value.Str(name)
 			if label := want.At("_name"); value.Truthy(label) {
@@ -72,7 +59,7 @@ func report(ctx context.Context, j *call.Job, validation value.Value) (_ value.V
 				results.Set(key, value.DictOf("skipped", true, "reason", "NotImplemented"))
 				skipped.Append(key)
 			case err != nil:
-				return nil, false, err
+				return nil, err
 			default:
 				results.Set(key, cmp.Or(v.Details, value.DictOf("complies", v.Complies)))
 				complies = complies && v.Complies
@@ -80,7 +67,7 @@ func report(ctx context.Context, j *call.Job, validation value.Value) (_ value.V
 		}
 	}
 	results.Update(value.DictOf("skipped", skipped, "complies", complies))
-	return results, unchecked, nil
+	return results, nil
 }
 
 func validate(ctx context.Context, j *call.Job, name string, want *value.Dict) (expect.Verdict, error) {
