@@ -118,14 +118,13 @@ func (t Table[K, V]) Filter(keep func(K, V) bool) Table[K, V] {
 	return kept
 }
 
-// Fill implements value.Ordered.
-func (t Table[K, V]) Fill(keys, values []any) {
-	for i, e := range t.entries {
-		keys[i], values[i] = e.key, e.value
-		if label, ok := keys[i].(Label); ok {
-			keys[i] = label.key
-		}
+// Entry implements value.Ordered.
+func (t Table[K, V]) Entry(i int) (key, value any) {
+	e := t.entries[i]
+	if label, ok := any(&e.key).(*Label); ok {
+		return label.key, &e.value
 	}
+	return &e.key, &e.value
 }
 
 // MarshalJSON writes an object in the table's order, with numbers as quoted keys.

@@ -83,7 +83,7 @@ func (g *Gateway) serve(m *member, j *job, task *minion.Task, matched bool) {
 			return errors.New("commit refused: now that the device's facts have been read, the job's target no longer selects it")
 		})
 	}
-	if err := m.session.Return(ctx, task.Returned(task.Run())); err != nil {
+	if err := m.session.Return(ctx, task.RunForMaster()); err != nil {
 		g.log.Error("a job's return was lost", "minion", m.id, "jid", j.pub.JID, "error", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"saltgate/devices/sim"
 	"saltgate/drivers"
+	"saltgate/internal/msgpack"
 	"saltgate/internal/value"
 )
 
@@ -74,7 +75,7 @@ type cost struct {
 
 func (c cost) milliseconds() float64 { return 1000 * c.CPU / float64(c.Calls) }
 
-// benchmarkGetter times calls up to the value that a job returns. An iteration
+// benchmarkGetter times calls up to the bytes that are sealed for the master. An iteration
 // is a turn for us and one for NAPALM, if n is not nil, so that both meet the same load.
 func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string, args map[string]any) error {
 	const turn = 100 * time.Millisecond
@@ -100,7 +101,7 @@ func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string
 	started := cpuTime(b)
 	for b.Loop() {
 		for end := time.Now().Add(turn); time.Now().Before(end); ours.Calls++ {
-			value.Of(callGetter(b, driver, name, args))
+			must(b, msgpack.Lend(&value.Typed{Result: callGetter(b, driver, name, args)}, func([]byte) {}))
 		}
 		a := theirTurn(turn)
 		if a.Error != "" {

@@ -1,7 +1,9 @@
 package drivertest
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"saltgate/internal/msgpack"
 	"saltgate/internal/value"
 )
 
@@ -28,6 +31,11 @@ func asJSON(t testing.TB, v any) (decoded any) {
 // resultJSON is asJSON for a getter's result, in which a nil slice is an empty list.
 func resultJSON(t testing.TB, result any) any {
 	t.Helper()
+	direct, errDirect := msgpack.Marshal(&value.Typed{Result: result})
+	converted, err := msgpack.Marshal(value.Of(result))
+	if must(t, errors.Join(errDirect, err)); !bytes.Equal(direct, converted) {
+		t.Errorf("the master would get %.300q, and a template %.300q", direct, converted)
+	}
 	return asJSON(t, withEmptyLists(reflect.ValueOf(result)))
 }
 
@@ -37,10 +45,9 @@ func withEmptyLists(v reflect.Value) any {
 	}
 	object := map[string]any{}
 	if table, ok := v.Interface().(value.Ordered); ok {
-		keys, entries := make([]any, table.Len()), make([]any, table.Len())
-		table.Fill(keys, entries)
-		for i, key := range keys {
-			object[fmt.Sprint(key)] = withEmptyLists(reflect.ValueOf(entries[i]))
+		for i := range table.Len() {
+			key, entry := table.Entry(i)
+			object[fmt.Sprint(value.Of(key))] = withEmptyLists(reflect.ValueOf(entry))
 		}
 		return object
 	}

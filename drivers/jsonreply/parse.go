@@ -184,13 +184,15 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+var unquoting scratch.Pool
+
 // unquote returns a string's text, which shares its memory unless it has escapes.
 func unquote(quoted string) string {
 	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	buffer := scratch.Get()
-	defer scratch.Put(buffer)
+	buffer := unquoting.Get()
+	defer unquoting.Put(buffer)
 	buffer.Grow(2 * len(quoted))
 	buffer.WriteString(quoted)
 	// The string has been checked. What is left to report is broken Unicode, which is replaced.

@@ -22,6 +22,8 @@ const (
 	batch = 128
 )
 
+var inputs scratch.Pool
+
 // Parse reads a document that must be well-formed, such as one that we are to send, and returns its root.
 // Bytes that XML does not allow are replaced.
 func Parse(text string) (*Node, error) {
@@ -49,8 +51,8 @@ func ParseReply(text string) (*Node, error) {
 	}
 	b := &builder{document: &document{text: legal(text)}, expected: strings.Count(text, "<"), open: []opened{{Node: &Node{}}}}
 	// The lexer writes to its input, and after it.
-	own := scratch.Get()
-	defer scratch.Put(own)
+	own := inputs.Get()
+	defer inputs.Put(own)
 	own.Grow(len(b.text) + 1)
 	own.WriteString(b.text)
 	input := parse.NewInputBytes(own.Bytes())

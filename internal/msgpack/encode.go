@@ -12,6 +12,7 @@ import (
 
 	wire "github.com/vmihailenco/msgpack/v5"
 
+	"saltgate/internal/scratch"
 	"saltgate/internal/value"
 )
 
@@ -26,18 +27,36 @@ var (
 // Marshal packs v with the shortest encodings and 64-bit floats, so that Python
 // packing the same value gives the same bytes. An integer beyond 64 bits goes as text.
 func Marshal(v value.Value) ([]byte, error) {
-	e := encoder{Encoder: wire.GetEncoder()}
-	defer wire.PutEncoder(e.Encoder)
-	e.Reset(&e.out)
-	if err := e.value(v, 0); err != nil {
+	var out bytes.Buffer
+	if err := pack(&out, v); err != nil {
 		return nil, err
 	}
-	return e.out.Bytes(), nil
+	return out.Bytes(), nil
+}
+
+var lent scratch.Pool
+
+// Lend is Marshal for bytes that are of no more use once use has returned.
+func Lend(v value.Value, use func(packed []byte)) error {
+	out := lent.Get()
+	defer lent.Put(out)
+	err := pack(out, v)
+	if err == nil {
+		use(out.Bytes())
+	}
+	return err
+}
+
+func pack(out *bytes.Buffer, v value.Value) error {
+	e := encoder{wire.GetEncoder(), out}
+	defer wire.PutEncoder(e.Encoder)
+	e.Reset(out)
+	return e.value(v, 0)
 }
 
 type encoder struct {
 	*wire.Encoder
-	out bytes.Buffer
+	out *bytes.Buffer
 }
 
 func (e *encoder) value(v value.Value, depth int) error {
@@ -77,6 +96,8 @@ func (e *encoder) value(v value.Value, depth int) error {
 		}
 		_, err := e.out.WriteString(v.data)
 		return err
+	case *value.Typed:
+		return e.typed(v.Result)
 	case value.Wrapper:
 		return e.value(v.Plain(), depth+1)
 	case value.Object:

@@ -1,5 +1,5 @@
-// Package scratch lends buffers for bytes that are on their way to a string, so
-// that reading a reply allocates its size once, and an idle device holds nothing.
+// Package scratch lends buffers for bytes that are on their way elsewhere, so
+// that a reply allocates its size once, and an idle device holds nothing.
 package scratch
 
 import (
@@ -10,15 +10,21 @@ import (
 // largestKept keeps one huge reply from holding its memory for as long as small ones follow.
 const largestKept = 2 << 20
 
-var spare = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// Pool has the buffers of one use. If uses shared them, each of a thousand waiting commands could hold the largest.
+type Pool struct{ spare sync.Pool }
 
 // Get returns an empty buffer.
-func Get() *bytes.Buffer { return spare.Get().(*bytes.Buffer) }
+func (p *Pool) Get() *bytes.Buffer {
+	if b, ok := p.spare.Get().(*bytes.Buffer); ok {
+		return b
+	}
+	return new(bytes.Buffer)
+}
 
 // Put takes back a buffer, whose bytes must no longer be in use.
-func Put(b *bytes.Buffer) {
+func (p *Pool) Put(b *bytes.Buffer) {
 	if b.Reset(); b.Cap() <= largestKept {
-		spare.Put(b)
+		p.spare.Put(b)
 	}
 }
 

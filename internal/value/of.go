@@ -1,13 +1,11 @@
 package value
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/big"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -76,26 +74,19 @@ func converterOf(t reflect.Type) converter {
 	return c.(converter)
 }
 
-// Ordered is a typed map that has an order of its own, which Of keeps.
-type Ordered interface {
-	Len() int
-	// Fill sets Len keys, each a different string or int, and their values.
-	Fill(keys, values []any)
-}
-
 func convertOrdered(m *maker, v reflect.Value) Value {
-	table := v.Interface().(Ordered)
+	table := AsOrdered(v)
 	d := m.dict(m.values.take(table.Len()), m.values.take(table.Len()))
-	table.Fill(d.keys, d.vals)
-	for i, val := range d.vals {
-		d.vals[i] = m.of(val)
+	for i := range d.keys {
+		key, val := table.Entry(i)
+		d.keys[i], d.vals[i] = m.of(key), m.of(val)
 	}
 	d.reindex()
 	return d
 }
 
 func newConverter(t reflect.Type) converter {
-	if t.Kind() == reflect.Struct && t.Implements(reflect.TypeFor[Ordered]()) {
+	if IsOrdered(t) {
 		return convertOrdered
 	}
 	switch t {
@@ -174,26 +165,11 @@ func mapConverter(key, val converter) converter {
 	}
 }
 
-// structField is one key of a struct's dict.
-type structField struct {
-	name                Value
-	index               []int
-	omitEmpty, omitZero bool
-	convert             converter
-}
-
-func (f *structField) omitted(v reflect.Value) bool {
-	if kind := v.Kind(); f.omitEmpty && (kind == reflect.Slice || kind == reflect.Map) {
-		return v.Len() == 0
-	}
-	return (f.omitEmpty || f.omitZero) && v.IsZero()
-}
-
 func structConverter(t reflect.Type) converter {
-	fields := structFields(t, nil)
-	names := make([]Value, len(fields))
+	fields := StructFields(t)
+	names, converts := make([]Value, len(fields)), make([]converter, len(fields))
 	for i, f := range fields {
-		names[i] = f.name
+		names[i], converts[i] = f.Name, converterOf(f.Type)
 	}
 	return func(m *maker, v reflect.Value) Value {
 		if v.CanAddr() {
@@ -202,36 +178,14 @@ func structConverter(t reflect.Type) converter {
 		}
 		keys, vals := names, m.values.take(len(fields))[:0]
 		for i := range fields {
-			f := &fields[i]
-			// The error is a nil embedded pointer, whose fields are left out.
-			if field, err := v.FieldByIndexErr(f.index); err == nil && !f.omitted(field) {
+			if field, present := fields[i].In(v); present {
 				if len(vals) < i { // After one that is left out, the shared names no longer fit.
-					keys = append(keys[:len(vals):len(vals)], f.name)
+					keys = append(keys[:len(vals):len(vals)], names[i])
 				}
-				vals = append(vals, f.convert(m, field))
+				vals = append(vals, converts[i](m, field))
 			}
 		}
 		// It has no index: one for each row of a table would cost more than the row.
 		return m.dict(slices.Clip(keys[:len(vals)]), vals)
 	}
-}
-
-func structFields(t reflect.Type, parent []int) (fields []structField) {
-	for f := range t.Fields() {
-		tag := strings.Split(f.Tag.Get("json"), ",")
-		index := slices.Concat(parent, f.Index)
-		switch {
-		case f.Anonymous && tag[0] == "":
-			if f.Type.Kind() == reflect.Pointer {
-				f.Type = f.Type.Elem()
-			}
-			fields = append(fields, structFields(f.Type, index)...)
-		case f.IsExported() && tag[0] != "-":
-			fields = append(fields, structField{
-				name: cmp.Or(tag[0], f.Name), index: index, convert: converterOf(f.Type),
-				omitEmpty: slices.Contains(tag[1:], "omitempty"), omitZero: slices.Contains(tag[1:], "omitzero"),
-			})
-		}
-	}
-	return fields
 }

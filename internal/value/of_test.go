@@ -19,11 +19,7 @@ type ports struct{ names []string }
 
 func (p ports) Len() int { return len(p.names) }
 
-func (p ports) Fill(keys, values []any) {
-	for i, name := range p.names {
-		keys[i], values[i] = name, i
-	}
-}
+func (p ports) Entry(i int) (key, value any) { return &p.names[i], i }
 
 func TestOfKeepsPythonsTypes(t *testing.T) {
 	type inner struct {

@@ -50,6 +50,8 @@ type Job struct {
 	Retcode int
 	// Guards are asked before each commit.
 	Guards []func(context.Context) error
+	// OnlyPacked says that nothing is done with the job's result but to pack it for the master.
+	OnlyPacked bool
 
 	view   *view
 	depth  int
@@ -100,6 +102,14 @@ func (j *Job) Call(ctx context.Context, name string, positional []value.Value, k
 		return nil, err
 	}
 	return fn.Run(ctx, j, args)
+}
+
+// Output returns a typed result for a function's caller, who may be a template that needs it as a value.
+func (j *Job) Output(typed any) value.Value {
+	if j.OnlyPacked && j.depth == 1 {
+		return &value.Typed{Result: typed}
+	}
+	return value.Of(typed)
 }
 
 // Files returns the master's files.

@@ -74,14 +74,19 @@ func (s *Session) send(ctx context.Context, r *remote, l *lane, cmd string, fiel
 
 func (s *Session) sendOnce(ctx context.Context, r *remote, key *symmetricKey, cmd string, fields *value.Dict) (value.Value, error) {
 	opts, nonce, epoch := &s.link.opts, newNonce(), r.keys.epoch()
-	packed, err := s.pack(cmd, fields, nonce)
+	var sealed []byte
+	load, err := s.load(cmd, fields, nonce)
+	if err == nil {
+		err = msgpack.Lend(load, func(packed []byte) {
+			if sealed = key.seal(packed); cmd == "_return" {
+				s.warnIfLarge(fields, len(packed))
+			}
+		})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be sent: %w", cmd, err)
 	}
-	if cmd == "_return" {
-		s.warnIfLarge(fields, len(packed))
-	}
-	reply, err := r.exchange(ctx, cmd, value.DictOf("enc", "aes", "load", value.Bytes(key.seal(packed)), "version", protocolVersion,
+	reply, err := r.exchange(ctx, cmd, value.DictOf("enc", "aes", "load", value.Bytes(sealed), "version", protocolVersion,
 		"id", s.id, "enc_algo", opts.EncryptionAlgorithm, "sig_algo", opts.SigningAlgorithm), opts.RequestTimeout)
 	if err != nil {
 		return nil, err
@@ -93,7 +98,7 @@ func (s *Session) sendOnce(ctx context.Context, r *remote, key *symmetricKey, cm
 	return reply, nil
 }
 
-func (s *Session) pack(cmd string, fields *value.Dict, nonce string) ([]byte, error) {
+func (s *Session) load(cmd string, fields *value.Dict, nonce string) (*value.Dict, error) {
 	load := value.NewDict(fields.Len() + 6)
 	load.Update(fields)
 	load.Set("cmd", cmd)
@@ -113,7 +118,7 @@ func (s *Session) pack(cmd string, fields *value.Dict, nonce string) ([]byte, er
 	}
 	load.Set("nonce", nonce)
 	load.Set("tok", s.keys.token)
-	return msgpack.Marshal(load)
+	return load, nil
 }
 
 func (s *Session) openReply(r *remote, key *symmetricKey, cmd string, reply value.Value, nonce string) (value.Value, error) {

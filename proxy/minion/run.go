@@ -81,6 +81,12 @@ func (t *Task) Done() {
 // Guard adds a check that each of the job's commits must pass.
 func (t *Task) Guard(check func(context.Context) error) { t.job.Guards = append(t.job.Guards, check) }
 
+// RunForMaster is Run and Returned, for fields that are only packed.
+func (t *Task) RunForMaster() *value.Dict {
+	t.job.OnlyPacked = true
+	return t.Returned(t.Run())
+}
+
 // Run waits until the minion has started, and returns a result for each call.
 func (t *Task) Run() []Result {
 	refusal := t.refusal

@@ -10,19 +10,17 @@ import (
 	"saltgate/proxy/call"
 )
 
-// Get runs a getter, and returns its result as a value.
-func Get(ctx context.Context, j *call.Job, getter drivers.Getter, args map[string]any) (value.Value, error) {
+// Get runs a getter, and returns its typed result.
+func Get(ctx context.Context, j *call.Job, getter drivers.Getter, args map[string]any) (any, error) {
 	if !getter.SupportedBy(Platform(j)) {
 		return nil, NotImplemented(j, getter.Name)
 	}
 	if err := getter.Check(args); err != nil {
 		return nil, err
 	}
-	typed, err := Read(ctx, j, getter.Name, func(d drivers.Driver, ctx context.Context) (any, error) {
+	return Read(ctx, j, getter.Name, func(d drivers.Driver, ctx context.Context) (any, error) {
 		return getter.Call(ctx, d, args)
 	})
-	// Converting a large table need not hold up the device's queue.
-	return value.Of(typed), err
 }
 
 // Reading is a function that returns what one getter finds.
@@ -34,7 +32,7 @@ type Reading struct {
 	Getter string
 	// Pass gives the getter's argument for each parameter that goes to it.
 	Pass map[string]string
-	// Shape, if set, makes the function's output of the getter's.
+	// Shape, if set, makes the function's output of the getter's, which it opens with value.Plain.
 	Shape func(out value.Value, a call.Args) value.Value
 }
 
@@ -52,7 +50,8 @@ func (r Reading) Func() call.Func {
 				args[name] = a.Value(param)
 			}
 			var remarks drivers.Remarks
-			out, err := Get(remarks.Listen(ctx), j, getter, args)
+			typed, err := Get(remarks.Listen(ctx), j, getter, args)
+			out := j.Output(typed)
 			if err == nil && r.Shape != nil {
 				out = r.Shape(out, a)
 			}
@@ -73,15 +72,16 @@ func Remarked(reply *value.Dict, remarks *drivers.Remarks) *value.Dict {
 // are set. columns gives the column for each parameter.
 func Where(columns map[string]string) func(value.Value, call.Args) value.Value {
 	return func(out value.Value, a call.Args) value.Value {
-		rows := out.(*value.List)
 		for param, column := range columns {
 			if want := a.Value(param); value.Truthy(want) {
+				out = value.Plain(out)
+				rows := out.(*value.List)
 				rows.Items = slices.DeleteFunc(rows.Items, func(row value.Value) bool {
 					return !value.Equal(row.(*value.Dict).At(column), want)
 				})
 			}
 		}
-		return rows
+		return out
 	}
 }
 

@@ -35,6 +35,9 @@ var pagerMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\s*(?:<?-{2,} ?\(?more\b[^-]*\)? ?-{2,}>?(?:,? (?:next page|or \(q\)uit|\(press).*)?|press any key to continue.*)\s*$`)
 })
 
+// Buffers belong to a command, not to a session, so that an idle session holds none.
+var texts, reads scratch.Pool
+
 // exchange is one command and the reading of its reply.
 //
 // Whatever comes before the command's echo is stale, and dropped. The reply
@@ -64,8 +67,7 @@ func (s *Session) converse(ctx context.Context, c Command, input string) (Reply,
 	if !s.Alive() {
 		return Reply{}, drivers.Errorf(drivers.ErrUnreachable, "the session with %s is closed", s.settings.Host)
 	}
-	// Buffers belong to a command, not to a session, so that an idle session holds none.
-	text := scratch.Get()
+	text := texts.Get()
 	x := exchange{Session: s, Command: c, screen: screen{text: text.Bytes()}, echo: echoOf(c.Text)}
 	watch := sshdial.Watch(ctx, cmp.Or(c.Timeout, s.settings.Timeout), s)
 	var writing sync.WaitGroup
@@ -84,7 +86,7 @@ func (s *Session) converse(ctx context.Context, c Command, input string) (Reply,
 		err = x.explain(err)
 	}
 	*text = *bytes.NewBuffer(x.screen.text)
-	scratch.Put(text)
+	texts.Put(text)
 	return reply, err
 }
 
@@ -101,8 +103,8 @@ func (s *Session) send(input string) {
 }
 
 func (x *exchange) read() (Reply, error) {
-	room := scratch.Get()
-	defer scratch.Put(room)
+	room := reads.Get()
+	defer reads.Put(room)
 	for total := 0; ; {
 		room.Grow(scratch.ReadSize(total))
 		buf := room.AvailableBuffer()[:scratch.ReadSize(total)]

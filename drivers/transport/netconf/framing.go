@@ -17,6 +17,8 @@ const endOfMessage = "]]>]]>"
 
 var errTooLarge = fmt.Errorf("a NETCONF message is past the limit of %d MiB", sshdial.MaxReply>>20)
 
+var messages scratch.Pool
+
 // Framer reads and writes the messages of RFC 6242, at either end of a session.
 type Framer struct {
 	// Chunked is set after the hellos, if both name base:1.1.
@@ -60,8 +62,11 @@ func (f *Framer) Write(message []byte) (err error) {
 
 // Read returns the next message. One that is cut short is an error.
 func (f *Framer) Read() (string, error) {
-	message := scratch.Get()
-	defer scratch.Put(message)
+	if _, err := f.in.Peek(1); err != nil { // The wait for a slow device holds no buffer.
+		return "", err
+	}
+	message := messages.Get()
+	defer messages.Put(message)
 	read := f.readToMark
 	if f.Chunked {
 		read = f.readChunks

@@ -47,6 +47,8 @@ type buffers struct {
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{in: bufio.NewReader(nil), out: bufio.NewWriter(nil)} }}
 
+var bodies scratch.Pool
+
 // acquire returns the kept connection, or else a new one. A request that cannot
 // be repeated gets the kept one only if that is as sure to be open as a new one.
 func (c *Client) acquire(ctx context.Context, repeatable bool) (_ *conn, kept bool, _ error) {
@@ -159,8 +161,8 @@ func (c *conn) roundTrip(request *http.Request, timeout time.Duration, limit int
 		return nil, false, errTooLarge
 	}
 	wire.N = 2*limit + maxHeader // With room for the chunks' headers.
-	body := scratch.Get()
-	defer scratch.Put(body)
+	body := bodies.Get()
+	defer bodies.Put(body)
 	body.Grow(int(max(reply.ContentLength, 0)) + bytes.MinRead)
 	if n, err := body.ReadFrom(io.LimitReader(reply.Body, limit+1)); err != nil {
 		return nil, false, err

@@ -45,7 +45,8 @@ func callMethod(ctx context.Context, j *call.Job, a call.Args) (value.Value, err
 	name := a.Text("method")
 	if getter, ok := drivers.FindGetter(name); ok {
 		var remarks drivers.Remarks
-		return netjob.Remarked(netjob.Reply(get(remarks.Listen(ctx), j, getter, a.Rest, a.Keywords)), &remarks), nil
+		typed, err := get(remarks.Listen(ctx), j, getter, a.Rest, a.Keywords)
+		return netjob.Remarked(netjob.Reply(j.Output(typed), err), &remarks), nil
 	}
 	m, ok := findMethod(name)
 	if !ok {
@@ -142,7 +143,7 @@ func rollback(ctx context.Context, j *call.Job, _ call.Args) (value.Value, error
 }
 
 // get runs a getter with Python's arguments.
-func get(ctx context.Context, j *call.Job, getter drivers.Getter, positional []value.Value, keywords *value.Dict) (value.Value, error) {
+func get(ctx context.Context, j *call.Job, getter drivers.Getter, positional []value.Value, keywords *value.Dict) (typed any, _ error) {
 	if len(positional) > len(getter.Params) {
 		return nil, fmt.Errorf("%s takes at most %d arguments", getter.Name, len(getter.Params))
 	}

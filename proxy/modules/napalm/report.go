@@ -84,7 +84,8 @@ func validate(ctx context.Context, j *call.Job, name string, want *value.Dict) (
 // collect runs a method that a validation file may name. NAPALM would run any, commit_config too.
 func collect(ctx context.Context, j *call.Job, name string, keywords *value.Dict) (value.Value, error) {
 	if getter, ok := drivers.FindGetter(name); ok {
-		return get(ctx, j, getter, nil, keywords)
+		typed, err := get(ctx, j, getter, nil, keywords)
+		return value.Of(typed), err
 	}
 	switch {
 	// None of NAPALM's own drivers has get_firewall_policies.

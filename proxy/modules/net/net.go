@@ -51,7 +51,7 @@ func readings() (funcs []call.Func) {
 			Params: call.Params{call.Text("interface").Or("")},
 			Shape: func(out value.Value, a call.Args) value.Value {
 				if name := a.Text("interface"); name != "" {
-					return value.DictOf(name, out.(*value.Dict).At(name))
+					return value.DictOf(name, value.Plain(out).(*value.Dict).At(name))
 				}
 				return out
 			},

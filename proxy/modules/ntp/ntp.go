@@ -14,7 +14,9 @@ import (
 
 // Funcs returns the module's functions.
 func Funcs() []call.Func {
-	addresses := func(out value.Value, _ call.Args) value.Value { return value.NewList(out.(*value.Dict).Keys()...) }
+	addresses := func(out value.Value, _ call.Args) value.Value {
+		return value.NewList(value.Plain(out).(*value.Dict).Keys()...)
+	}
 	return netjob.AlsoAs("napalm_ntp",
 		netjob.Reading{Name: "ntp.peers", Getter: "get_ntp_peers", Doc: "Return the NTP peers.", Shape: addresses}.Func(),
 		netjob.Reading{Name: "ntp.servers", Getter: "get_ntp_servers", Doc: "Return the NTP servers.", Shape: addresses}.Func(),
