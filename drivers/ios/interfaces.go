@@ -225,9 +225,13 @@ func (d *Driver) virtualSwitchOptics(ctx context.Context) (string, error) {
 // noLight is NAPALM's figure for a power that is not measured.
 const noLight = -100
 
+func lessAlarm(word string) string {
+	return strings.TrimRightFunc(word, func(r rune) bool { return r == '+' || r == '-' })
+}
+
 func parseOptics(t *netparse.Table, output string) (optics drivers.Table[string, drivers.Optics]) {
 	for _, words := range t.Rows(output) {
-		words = slices.DeleteFunc(words, func(w string) bool { return strings.Trim(w, "+-") == "" }) // Alarms, and rules.
+		words = slices.DeleteFunc(words, func(w string) bool { return lessAlarm(w) == "" }) // Alarms, and rules.
 		if len(words) < 2 || !isPortName(words[0]) {
 			continue
 		}
@@ -236,7 +240,7 @@ func parseOptics(t *netparse.Table, output string) (optics drivers.Table[string,
 			break
 		}
 		reading := func(word string, missing float64) float64 {
-			if word = strings.TrimRight(word, "+-"); !startsWithDigit(strings.TrimPrefix(word, "-")) {
+			if word = lessAlarm(word); !startsWithDigit(strings.TrimPrefix(word, "-")) {
 				return missing
 			}
 			return t.Float(word)

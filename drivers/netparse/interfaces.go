@@ -57,7 +57,8 @@ var interfaceKinds = sync.OnceValue(func() map[string]interfaceKind {
 
 // SplitInterface splits "Gi 0/1.5" into "Gi" and "0/1.5".
 func SplitInterface(name string) (kind, number string) {
-	kind = strings.TrimRight(name, `/\0123456789.: `)
+	// From the dot to the colon are the slash and the digits.
+	kind = strings.TrimRightFunc(name, func(r rune) bool { return '.' <= r && r <= ':' || r == '\\' || r == ' ' })
 	return kind, strings.TrimLeft(name[len(kind):], " ")
 }
 

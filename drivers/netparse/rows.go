@@ -16,7 +16,7 @@ import (
 func Lines(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(text) {
-			if !yield(strings.TrimRight(line, "\r\n")) {
+			if !yield(strings.TrimRight(strings.TrimSuffix(line, "\n"), "\r")) {
 				return
 			}
 		}

@@ -15,8 +15,16 @@ type packer func(e *encoder, v reflect.Value) error
 var packers sync.Map
 
 func (e *encoder) typed(result any) error {
-	if result == nil {
-		return e.EncodeNil()
+	// A table's keys, and the values of one that has any type, are spared the search for a packer.
+	switch plain := result.(type) {
+	case nil, string, int:
+		return e.value(plain, 0)
+	case *string:
+		if plain != nil {
+			return e.text(*plain)
+		}
+	case *any:
+		return e.typed(*plain)
 	}
 	if e.out.Len() > MaxSize {
 		return errTooLarge

@@ -31,4 +31,4 @@ func (p *Pool) Put(b *bytes.Buffer) {
 // ReadSize returns how much to ask a stream for, after total bytes of one reply.
 // Short replies, which a pool waits for by the thousand, get a small buffer. A
 // long one is read in large steps, since SSH may acknowledge each of them.
-func ReadSize(total int) int { return min(max(total, 2<<10), 128<<10) }
+func ReadSize(total int) int { return min(max(4*total, 2<<10), 128<<10) }
