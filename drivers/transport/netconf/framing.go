@@ -37,7 +37,11 @@ type source struct {
 func (s *source) Read(p []byte) (int, error) {
 	if len(s.ahead) == 0 {
 		s.ahead = nil
-		return s.Reader.Read(p)
+		n, err := s.Reader.Read(p)
+		if n > 0 {
+			return n, nil // The error must come after what is put back, and the stream will give it again.
+		}
+		return 0, err
 	}
 	n := copy(p, s.ahead)
 	s.ahead = s.ahead[n:]
@@ -83,10 +87,8 @@ func (f *Framer) readSome(message *bytes.Buffer, most int) (int, error) {
 	message.Grow(size)
 	room := message.AvailableBuffer()[:size]
 	n, err := f.in.Read(room)
-	if message.Write(room[:n]); n > 0 {
-		return n, nil // The stream will give its error again.
-	}
-	return 0, err
+	message.Write(room[:n])
+	return n, err
 }
 
 func (f *Framer) readToMark(message *bytes.Buffer) error {
