@@ -26,6 +26,7 @@ func NewLogins(limit int) *Logins { return &Logins{semaphore.NewWeighted(int64(m
 // loginSlot is a place among the logins. It stands in for the device's pins,
 // to learn that the device is answering.
 type loginSlot struct {
+	logins   *Logins
 	pins     drivers.Pins
 	free     func()
 	patience *time.Timer
@@ -39,12 +40,21 @@ func (l *Logins) acquire(ctx context.Context, pins drivers.Pins) (*loginSlot, er
 		}
 		free = sync.OnceFunc(func() { l.slots.Release(1) })
 	}
-	return &loginSlot{pins, free, time.AfterFunc(loginPatience, free)}, nil
+	return &loginSlot{l, pins, free, time.AfterFunc(loginPatience, free)}, nil
 }
 
 func (s *loginSlot) Check(address string, key []byte) error {
 	s.patience.Stop()
 	return s.pins.Check(address, key)
+}
+
+// AwaitTurn implements drivers.LoginQueue.
+func (s *loginSlot) AwaitTurn(ctx context.Context) (drivers.Pins, func(), error) {
+	next, err := s.logins.acquire(ctx, s.pins)
+	if err != nil {
+		return nil, nil, err
+	}
+	return next, next.release, nil
 }
 
 func (s *loginSlot) release() {

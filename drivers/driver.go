@@ -43,6 +43,24 @@ type Pins interface {
 	Check(address string, key []byte) error
 }
 
+// LoginQueue is Pins that also stand for the limit on a pool's logins.
+type LoginQueue interface {
+	// AwaitTurn waits for a place among the logins. It returns the pins for that login, and what ends its turn.
+	AwaitTurn(ctx context.Context) (_ Pins, end func(), _ error)
+}
+
+// LogInAgain runs a further login of an open driver, in its turn among the pool's.
+func LogInAgain[T any](ctx context.Context, pins Pins, login func(Pins) (T, error)) (session T, err error) {
+	if queue, limited := pins.(LoginQueue); limited {
+		var end func()
+		if pins, end, err = queue.AwaitTurn(ctx); err != nil {
+			return session, err
+		}
+		defer end()
+	}
+	return login(pins)
+}
+
 // Platform is one kind of device, such as eos.
 type Platform struct {
 	// Name is the pillar's driver, and Aliases are other names for it.

@@ -39,14 +39,14 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 		return
 	}
 	benchmark := b.Name()
-	for _, size := range []string{"small", "tenth", "large"} {
+	for _, size := range []string{"small", "large", "tenth"} {
 		b.Run(size, func(b *testing.B) {
 			args := startServing(b, benchmark, size)
 			target := s.target(b, args)
 			target.Settings.Timeout = benchTimeout
 			driver := open(b, target)
 			var n *napalm
-			for _, getter := range drivers.Getters() {
+			for _, getter := range longTablesLast() {
 				if !getter.SupportedBy(s.Platform) || c.SetAside[getter.Name] != "" {
 					continue
 				}
@@ -65,6 +65,20 @@ func BenchmarkGetters(b *testing.B, s Suite, c Comparison) {
 			}
 		})
 	}
+}
+
+// longTablesLast returns the getters. A heap of 100,000 rows changes what later calls cost: Go
+// goes on giving memory back and asking for it again, and Python no longer has to ask.
+func longTablesLast() []drivers.Getter {
+	var short, long []drivers.Getter
+	for _, getter := range drivers.Getters() {
+		if getter.Name == "get_arp_table" || getter.Name == "get_mac_address_table" {
+			long = append(long, getter)
+		} else {
+			short = append(short, getter)
+		}
+	}
+	return append(short, long...)
 }
 
 // cost is some calls, and their CPU-seconds.

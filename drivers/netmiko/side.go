@@ -48,9 +48,11 @@ func NewSideOfHTTP(s drivers.Settings, pins drivers.Pins, deviceType string, ssh
 // WithTerminal implements drivers.SideLogin.
 func (s Side) WithTerminal(ctx context.Context, work func(drivers.Driver) error) error {
 	return s.apart(ctx, func() error {
-		login, cancel := context.WithTimeout(ctx, cmp.Or(s.scp.Settings.Timeout, drivers.DefaultTimeout))
-		defer cancel()
-		session, err := Platform.Open(login, s.scp.Settings, s.scp.Pins)
+		session, err := drivers.LogInAgain(ctx, s.scp.Pins, func(pins drivers.Pins) (drivers.Driver, error) {
+			login, cancel := context.WithTimeout(ctx, cmp.Or(s.scp.Settings.Timeout, drivers.DefaultTimeout))
+			defer cancel()
+			return Platform.Open(login, s.scp.Settings, pins)
+		})
 		if err != nil {
 			return err
 		}

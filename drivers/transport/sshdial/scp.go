@@ -77,7 +77,7 @@ func (s SCP) run(ctx context.Context, direction, path string, talk func(*scpPeer
 	if path == "" || path[0] == '-' || strings.ContainsFunc(path, unicode.IsControl) {
 		return fmt.Errorf("%q is not a path that SCP can copy", path)
 	}
-	c, err := Dial(ctx, s.Settings, s.Pins, Port)
+	c, err := drivers.LogInAgain(ctx, s.Pins, func(pins drivers.Pins) (*Client, error) { return Dial(ctx, s.Settings, pins, Port) })
 	if err != nil {
 		return err
 	}
