@@ -93,6 +93,9 @@ func (c cost) milliseconds() float64 { return 1000 * c.CPU / float64(c.Calls) }
 // is a turn for us and one for NAPALM, if n is not nil, so that both meet the same load.
 func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string, args map[string]any) error {
 	const turn = 100 * time.Millisecond
+	call := func() {
+		must(b, msgpack.Lend(&value.Typed{Result: callGetter(b, driver, name, args)}, func([]byte) {}))
+	}
 	theirTurn := func(length time.Duration) (a answer) {
 		if n != nil {
 			a = n.ask(b, map[string]any{"method": name, "args": args, "seconds": length.Seconds()})
@@ -101,7 +104,7 @@ func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string
 	}
 	debug.FreeOSMemory() // Collecting and releasing the last getter's garbage is not this one's cost.
 	// A first call compiles patterns, which a proxy pays for once. It counts only if it takes so long that this is no part of it.
-	callGetter(b, driver, name, args)
+	call()
 	first := theirTurn(0)
 	if first.Error != "" {
 		return errors.New(first.Error)
@@ -110,12 +113,10 @@ func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string
 	if first.Missing || first.CPU > 1 {
 		theirs, n = first.cost, nil
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
 	started := cpuTime(b)
 	for b.Loop() {
 		for end := time.Now().Add(turn); time.Now().Before(end); ours.Calls++ {
-			must(b, msgpack.Lend(&value.Typed{Result: callGetter(b, driver, name, args)}, func([]byte) {}))
+			call()
 		}
 		a := theirTurn(turn)
 		if a.Error != "" {
@@ -124,15 +125,25 @@ func benchmarkGetter(b *testing.B, driver drivers.Driver, n *napalm, name string
 		theirs = cost{theirs.Calls + a.Calls, theirs.CPU + a.CPU}
 	}
 	ours.CPU = (cpuTime(b) - started).Seconds()
-	runtime.ReadMemStats(&after)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ours.milliseconds(), "cpu-ms/call")
-	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(ours.Calls), "B/call")
+	b.ReportMetric(float64(allocatedBy(call)), "B/call")
 	if theirs.Calls > 0 {
 		b.ReportMetric(theirs.milliseconds(), "napalm-cpu-ms/call")
 		b.ReportMetric(theirs.milliseconds()/ours.milliseconds(), "times-less-cpu")
 	}
 	return nil
+}
+
+// allocatedBy returns the bytes that a call takes when it has no buffers to borrow, as a large reply never has.
+func allocatedBy(call func()) uint64 {
+	runtime.GC()
+	runtime.GC() // A sync.Pool takes two collections to empty.
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	call()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }
 
 func cpuTime(b *testing.B) time.Duration {

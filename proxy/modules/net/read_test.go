@@ -1,13 +1,16 @@
 package net_test
 
 import (
+	"bytes"
 	"os"
 	"strings"
 	"testing"
 
 	"saltgate/devices/sim"
 	eos "saltgate/drivers/eos/sim"
+	"saltgate/internal/msgpack"
 	"saltgate/internal/value"
+	"saltgate/proxy/minion"
 	"saltgate/proxy/minion/miniontest"
 	"saltgate/proxy/netjob/nettest"
 )
@@ -34,6 +37,22 @@ func TestFactsAndGrainsAreTheDevices(t *testing.T) {
 	grains := r.Grains()
 	if grains.At("serial") != r.Sim.Serial || grains.At("os") != "eos" || strings.Contains(value.Repr(grains), sim.DefaultPassword) {
 		t.Errorf("the grains are %s", value.Repr(grains))
+	}
+}
+
+func TestTheMasterGetsWhatATemplateWould(t *testing.T) {
+	r := start(t, nil)
+	for _, words := range [][]string{
+		{"net.arp"}, {"net.arp", "ipaddr=10.0.0.1"}, {"net.lldp"}, {"net.lldp", "Ethernet1"}, {"ntp.servers"}, {"napalm.call", "get_vlans"},
+		{"napalm.compliance_report", "string='- get_facts: {hostname: sw1}'"},
+		{"slsutil.renderer", "string=ip={{ salt['net.arp']().out[0].ip }}", "default_renderer=jinja"},
+	} {
+		task := r.Take(t.Context(), minion.NewOrder(minion.NewJID(), "tester", minion.ParseWords(words[0], words[1:])))
+		got, err := msgpack.Marshal(task.RunForMaster().At("return"))
+		task.Done()
+		if want, _ := msgpack.Marshal(r.OK(words[0], words[1:]...)); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s: got %.200q, %v; want %.200q", words, got, err, want)
+		}
 	}
 }
 
