@@ -154,7 +154,7 @@ func read[T any](ctx context.Context, d *Driver, line string, parse func(reply j
 		return result, err
 	}
 	parse(reply, &result)
-	return result, reply.Err()
+	return result, reply.Done()
 }
 
 func firstError(replies []jsonreply.Object) error {

@@ -53,6 +53,12 @@ func (o Object) value() Value {
 // Err quotes the first row of the whole reply that failed, if any did.
 func (o Object) Err() error { return o.reply.err }
 
+// Done is Err for the last reader of the whole text. It saves the next Parse most of its allocation.
+func (o Object) Done() error {
+	o.reply.release()
+	return o.Err()
+}
+
 // Fail records that what is named cannot be read from this object.
 func (o Object) Fail(what string) {
 	if o.reply.err == nil {

@@ -59,6 +59,19 @@ func TestFindsAnEscapedNameAndMendsText(t *testing.T) {
 	}
 }
 
+func TestAFinishedReplyNeverReadsAsTheNext(t *testing.T) {
+	first := read(t, `{"a": 1, "b": 2}`)
+	if err := errors.Join(first.Done(), first.Done()); err != nil {
+		t.Fatal(err)
+	}
+	second, third := read(t, `{"b": 3, "a": 4}`), read(t, `{"c": 5}`)
+	if second.Int("a") != 4 || third.Int("c") != 5 {
+		t.Error("two replies share their nodes")
+	}
+	defer func() { _ = recover() }()
+	t.Errorf("it still reads %d", first.Int("a"))
+}
+
 func TestRefusesEndlessNesting(t *testing.T) {
 	if _, err := Parse(strings.Repeat("[", 2<<20) + strings.Repeat("]", 2<<20)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("deep: %v", err)

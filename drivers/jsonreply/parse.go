@@ -17,7 +17,7 @@ const (
 	maxDepth = 200
 	// maxValues bounds memory, since a node takes ten times the shortest text of a value.
 	maxValues = 16_000_000
-	// largestKept is the longest text whose decoder, with its buffer, is kept for another.
+	// largestKept is the longest text whose decoder and nodes are kept for another.
 	largestKept = 2 << 20
 )
 
@@ -48,7 +48,8 @@ type Value struct {
 }
 
 var (
-	decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+	spareNodes sync.Pool
+	decoders   = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 	// A description may be in any encoding.
 	tolerance = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 	// Empty is an object with no fields.
@@ -65,7 +66,7 @@ func Parse(text string) (Value, error) {
 		defer source.Reset("")
 	}
 	most := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
-	d := &document{text: text, nodes: make([]node, 0, min(most, maxValues))}
+	d := &document{text: text, nodes: nodesFor(min(most, maxValues))}
 	if err := d.scan(decoder); err != nil {
 		return Value{}, err
 	}
@@ -75,10 +76,25 @@ func Parse(text string) (Value, error) {
 	return Value{document: d}, nil
 }
 
+func nodesFor(size int) []node {
+	if spare, ok := spareNodes.Get().(*[]node); ok && cap(*spare) >= size {
+		return *spare
+	}
+	return make([]node, 0, size)
+}
+
+// release lets the nodes serve another text. Reading this one's values then panics, and never gives another's.
+func (d *document) release() {
+	if d != Empty.document && d.nodes != nil && len(d.text) <= largestKept {
+		spareNodes.Put(new(d.nodes[:0]))
+		d.nodes = nil
+	}
+}
+
 func (d *document) scan(decoder *jsontext.Decoder) error {
 	text, nodes := d.text, d.nodes
 	hasEscapes := strings.Contains(text, `\`)
-	var nameFrom, nameTo, from, to uint32
+	var from, to uint32
 	var inObject bool
 	open := make([]int, 0, 16)
 	for len(nodes) == 0 || len(open) > 0 {
@@ -86,14 +102,19 @@ func (d *document) scan(decoder *jsontext.Decoder) error {
 			return err
 		}
 		from, to = tokenAfter(text, to), uint32(decoder.InputOffset())
+		var nameFrom, nameTo uint32
+		if inObject && text[from] == '"' {
+			if _, err := decoder.ReadToken(); err != nil {
+				return err
+			}
+			nameFrom, nameTo, from, to = from, to, tokenAfter(text, to+1), uint32(decoder.InputOffset())
+			d.escapedNames = d.escapedNames || hasEscapes && strings.Contains(text[nameFrom:nameTo], `\`)
+		}
 		switch kind := text[from]; {
 		case kind == '}' || kind == ']':
 			closed := &nodes[open[len(open)-1]]
 			closed.to, closed.next, open = to, uint32(len(nodes)), open[:len(open)-1]
 			inObject = len(open) > 0 && text[nodes[open[len(open)-1]].from] == '{'
-		case inObject && nameTo == 0:
-			nameFrom, nameTo = from, to
-			d.escapedNames = d.escapedNames || hasEscapes && strings.Contains(text[from:to], `\`)
 		case len(open) >= maxDepth || len(nodes) == maxValues:
 			return ErrTooLarge
 		default:
@@ -103,7 +124,6 @@ func (d *document) scan(decoder *jsontext.Decoder) error {
 			nodes = append(nodes, node{})
 			n := &nodes[len(nodes)-1]
 			n.nameFrom, n.nameTo, n.from, n.to, n.next = nameFrom, nameTo, from, to, uint32(len(nodes))
-			nameFrom, nameTo = 0, 0
 		}
 	}
 	d.nodes = nodes

@@ -75,7 +75,7 @@ func Rows(holder jsonreply.Object, name string) iter.Seq[jsonreply.Object] {
 	}
 }
 
-// EachRow runs a command, and hands read each row of its table.
+// EachRow runs a command, and hands read each row of its table, which it must not keep.
 func EachRow(ctx context.Context, link Link, command, table string, read func(row jsonreply.Object)) error {
 	reply, err := link.JSON(ctx, command)
 	if err != nil {
@@ -84,7 +84,7 @@ func EachRow(ctx context.Context, link Link, command, table string, read func(ro
 	for row := range Rows(reply, table) {
 		read(row)
 	}
-	return reply.Err()
+	return reply.Done()
 }
 
 // Parse runs a command, and returns what parse makes of its text.
