@@ -182,8 +182,14 @@ func (o Object) IntOr(key string, missing int) int {
 func (o Object) Ints(place func(key string) *int) {
 	for field := range o.value().children {
 		key := field.name()
-		if into := place(key); into != nil && field.kind() != 'n' {
-			*into = convertOr(o, key, field, 0, parseInt)
+		into := place(key)
+		if into == nil || field.kind() == 'n' {
+			continue
+		}
+		text, ok := scalar(field.Raw())
+		var err error
+		if *into, err = parseInt(text); !ok || err != nil {
+			o.Fail(strconv.Quote(key))
 		}
 	}
 }

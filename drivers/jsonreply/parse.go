@@ -65,8 +65,7 @@ func Parse(text string) (Value, error) {
 		defer decoders.Put(decoder)
 		defer source.Reset("")
 	}
-	most := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
-	d := &document{text: text, nodes: nodesFor(min(most, maxValues))}
+	d := &document{text: text, nodes: nodesFor(text)}
 	if err := d.scan(decoder); err != nil {
 		return Value{}, err
 	}
@@ -76,11 +75,13 @@ func Parse(text string) (Value, error) {
 	return Value{document: d}, nil
 }
 
-func nodesFor(size int) []node {
-	if spare, ok := spareNodes.Get().(*[]node); ok && cap(*spare) >= size {
+func nodesFor(text string) []node {
+	const usualValue = 32 // If they are shorter, the spare nodes grow.
+	if spare, ok := spareNodes.Get().(*[]node); ok && cap(*spare) > len(text)/usualValue {
 		return *spare
 	}
-	return make([]node, 0, size)
+	most := 1 + strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
+	return make([]node, 0, min(most, maxValues))
 }
 
 // release lets the nodes serve another text. Reading this one's values then panics, and never gives another's.

@@ -76,14 +76,13 @@ func (d *Driver) InterfacesCounters(ctx context.Context) (ports drivers.Table[st
 	for _, command := range []string{"show interface", "show interface counters detailed"} {
 		err := nexus.EachRow(ctx, d.shell, command, "interface", func(row jsonreply.Object) {
 			name := row.Text("interface")
-			place := ethernetCounter
-			if strings.HasPrefix(name, "mgm") {
-				place = managementCounter
-			} else if !strings.HasPrefix(name, "Ether") && !strings.HasPrefix(name, "port-channel") {
-				return
+			if strings.HasPrefix(name, "Ether") || strings.HasPrefix(name, "port-channel") {
+				counters := ports.At(name)
+				row.Ints(func(key string) *int { return ethernetCounter(counters, key) })
+			} else if strings.HasPrefix(name, "mgm") {
+				counters := ports.At(name)
+				row.Ints(func(key string) *int { return managementCounter(counters, key) })
 			}
-			counters := ports.At(name)
-			row.Ints(func(key string) *int { return place(counters, key) })
 		})
 		if err != nil {
 			return ports, err
