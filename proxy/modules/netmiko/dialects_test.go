@@ -88,15 +88,20 @@ func (b *box) Run(line string) string {
 	return ""
 }
 
+func startBox(t *testing.T, deviceType string, v vendor) *nettest.Rig {
+	t.Helper()
+	return nettest.New(t, &sim.Personality{
+		Protocol: sim.SSH,
+		Pillar:   func(d *sim.Device) map[string]any { return pillar(d, deviceType) },
+		New:      func(*sim.Device) sim.Machine { return &box{vendor: v} },
+	}, miniontest.Options{})
+}
+
 func TestEachDeviceType(t *testing.T) {
 	for name, v := range vendors {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := nettest.New(t, &sim.Personality{
-				Protocol: sim.SSH,
-				Pillar:   func(d *sim.Device) map[string]any { return pillar(d, name) },
-				New:      func(*sim.Device) sim.Machine { return &box{vendor: v} },
-			}, miniontest.Options{})
+			r := startBox(t, name, v)
 			nettest.Equal(t, r.OK("netmiko.send_command", "show it"), "'it'")
 			r.OK("netmiko.send_config", "config_commands=[set x1]")
 			if v.commit != "" {

@@ -5,10 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"saltgate/devices/sim"
 	"saltgate/internal/value"
-	"saltgate/proxy/minion/miniontest"
-	"saltgate/proxy/netjob/nettest"
 )
 
 func TestADryRunRunsNoScriptAtAShell(t *testing.T) {
@@ -18,11 +15,7 @@ func TestADryRunRunsNoScriptAtAShell(t *testing.T) {
 	for name, v := range map[string]vendor{"cumulus_linux": vendors["cumulus_linux"], "vyos": vendors["vyos"], "cumulus_vtysh": left, "cisco_ios": vendors["cisco_ios"]} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := nettest.New(t, &sim.Personality{
-				Protocol: sim.SSH,
-				Pillar:   func(d *sim.Device) map[string]any { return pillar(d, name) },
-				New:      func(*sim.Device) sim.Machine { return &box{vendor: v} },
-			}, miniontest.Options{})
+			r := startBox(t, name, v)
 			if v == left {
 				r.OK("netmiko.send_command", "exit")
 			}
